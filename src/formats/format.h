@@ -1,0 +1,79 @@
+#pragma once
+
+// A format describes one file: as views, which render lines, and as members, which are compared in turn.
+// It never sees the other side. Whatever bytes it leaves unclaimed are compared as `other bytes`.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/member.h"
+#include "formats/view.h"
+#include "io/digest.h"
+#include "io/stream.h"
+
+namespace diffcause {
+
+/// A file around the one being described.
+struct Ancestor {
+  std::string_view format;  ///< its id
+  std::string name;
+};
+
+struct File {
+  std::string name;
+  /// All of it; for a format with `describe_stream`, perhaps only the first 64 KiB.
+  Bytes bytes;
+  Workspace& workspace;
+  std::vector<Ancestor> ancestors;  ///< outermost first
+  std::filesystem::path path;       ///< where it is, if it is a file on disk
+};
+
+/// Bytes of a stream that nothing claims.
+struct Leftover {
+  std::uint64_t offset = 0;
+  Bytes bytes;
+};
+
+/// What a format says about a file. If the format throws, what it has added so far is kept.
+struct Description {
+  std::vector<View> views;
+  std::vector<Member> members;
+  /// Yields further members, for a format that meets them as it reads. The views are rendered after the last one.
+  std::function<std::optional<Member>()> next_member;
+  /// Called once the members are compared, to add what could not be known before they were read.
+  std::function<void(Description&)> conclude;
+
+  /// Bytes accounted for besides the views' `covers`, the members' `header`, and the `bytes` of members without `open`.
+  std::vector<Bytes> claimed;
+  std::vector<Leftover> leftovers;
+
+  std::vector<std::string> comments;
+  /// What was wrong with the file, where the format could read on.
+  std::vector<std::string> damage;
+  /// The digests that the file records of its members, at any depth. They are computed for those that differ.
+  std::vector<DigestAlgorithm> digests;
+};
+
+struct Format {
+  enum class Shape {
+    single,   ///< compared only with its own format
+    archive,  ///< compared member by member with any other archive
+    wrapper,  ///< holds one payload, as a compressor does
+  };
+
+  std::string_view id;    ///< short and stable, such as `tar`
+  std::string_view name;  ///< for people; diffoscope's name, where it has one
+  Shape shape = Shape::single;
+
+  /// Goes by content. It is asked about every file that differs, so it must be quick, and must not throw.
+  bool (*recognises)(const File&) = nullptr;
+  /// Both throw BadInput. A format that can be read forward has only the second, and so is never held whole.
+  void (*describe)(const File&, Description&) = nullptr;
+  void (*describe_stream)(const File&, StreamReader&, Description&) = nullptr;
+};
+
+}  // namespace diffcause

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace diffcause {
+
+/// An input breaks the rules of its format. It costs one node of the report.
+class BadInput : public std::runtime_error {
+ public:
+  explicit BadInput(const std::string& problem) : std::runtime_error(problem) {}
+  BadInput(std::string_view problem, std::uint64_t offset)
+      : std::runtime_error(std::string(problem) + " at offset " + std::to_string(offset)) {}
+};
+
+/// The time-out or a limit stopped the work. The message is a whole sentence, for the report.
+class LimitReached : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace diffcause

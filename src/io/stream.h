@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "io/bytes.h"
+
+namespace diffcause {
+
+class Workspace;
+
+/// Bytes that can only be read forward, such as the output of a decompressor.
+class Stream {
+ public:
+  Stream() = default;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+  /// The next chunk, of any size; an empty one is the end. Throws BadInput after the last readable chunk.
+  virtual Bytes next() = 0;
+};
+
+/// A stream of one chunk.
+std::unique_ptr<Stream> stream_of(Bytes bytes);
+/// A stream whose chunks are what `next` returns.
+std::unique_ptr<Stream> stream_from(std::function<Bytes()> next);
+/// The same stream, with each chunk made on another thread while the one before it is in use.
+std::unique_ptr<Stream> read_ahead(std::unique_ptr<Stream> stream);
+
+/// Cuts a stream into the pieces that a parser asks for. A piece inside one chunk is not copied.
+/// Damage in the stream counts as its end, so that what came before it is still compared.
+class StreamReader {
+ public:
+  StreamReader(std::unique_ptr<Stream> stream, Workspace& workspace)
+      : stream_(std::move(stream)), workspace_(workspace) {}
+
+  /// The next `count` bytes, or all that are left if those are fewer.
+  Bytes take(std::uint64_t count);
+  Bytes take_rest() { return take(UINT64_MAX); }
+  /// What take(count) would return.
+  Bytes peek(std::size_t count);
+
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  /// What ended the stream early; empty if nothing has.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
+
+ private:
+  bool refill();
+  Bytes take_from_chunk(std::uint64_t count);
+
+  std::unique_ptr<Stream> stream_;
+  Workspace& workspace_;
+  Bytes chunk_;
+  Bytes put_back_;  ///< follows `chunk_`, after a peek across two chunks
+  std::uint64_t position_ = 0;
+  std::string damage_;
+};
+
+}  // namespace diffcause

@@ -1,0 +1,114 @@
+#include "io/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ctime>
+
+namespace diffcause {
+namespace {
+
+// Long equal runs are skipped by memcmp, a block at a time.
+constexpr std::size_t scan_block = 256;
+
+}  // namespace
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return lines;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    parts.push_back(text.substr(0, end));
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string_view trim(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+  return trim_end(text, characters);
+}
+
+std::string_view trim_end(std::string_view text, std::string_view characters) {
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+std::string_view until_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::size_t common_prefix_size(std::string_view left, std::string_view right) {
+  const std::size_t limit = std::min(left.size(), right.size());
+  std::size_t size = 0;
+  while (size + scan_block <= limit && left.substr(size, scan_block) == right.substr(size, scan_block)) {
+    size += scan_block;
+  }
+  while (size < limit && left[size] == right[size]) ++size;
+  return size;
+}
+
+std::size_t common_suffix_size(std::string_view left, std::string_view right) {
+  const std::size_t limit = std::min(left.size(), right.size());
+  std::size_t size = 0;
+  const auto block_before = [&size](std::string_view text) {
+    return text.substr(text.size() - size - scan_block, scan_block);
+  };
+  while (size + scan_block <= limit && block_before(left) == block_before(right)) size += scan_block;
+  while (size < limit && left[left.size() - 1 - size] == right[right.size() - 1 - size]) ++size;
+  return size;
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  hex.reserve(2 * bytes.size());
+  for (const char c : bytes) {
+    const auto byte = static_cast<std::uint8_t>(c);
+    hex += digits[byte >> 4U];
+    hex += digits[byte & 15U];
+  }
+  return hex;
+}
+
+std::string escape_bytes(std::string_view bytes) {
+  std::string escaped;
+  escaped.reserve(bytes.size());
+  for (const char c : bytes) {
+    if (c == '\\') {
+      escaped += "\\\\";
+    } else if (c == '\n') {
+      escaped += "\\n";
+    } else if (is_printable_ascii(c)) {
+      escaped += c;
+    } else {
+      escaped += "\\x" + to_hex({&c, 1});
+    }
+  }
+  return escaped;
+}
+
+std::string utc_time(std::int64_t seconds) {
+  const std::time_t time = seconds;
+  std::tm parts{};
+  if (gmtime_r(&time, &parts) == nullptr) return std::to_string(seconds);
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", std::int64_t{parts.tm_year} + 1900, parts.tm_mon + 1,
+                     parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+}
+
+}  // namespace diffcause

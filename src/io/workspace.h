@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "io/bytes.h"
+#include "io/deadline.h"
+#include "io/libmagic.h"
+
+namespace diffcause {
+
+class SpillFile;
+
+/// What all the tasks of one run share: the deadline, the memory budget, and the temporary files behind it.
+/// It must outlive all the bytes that it hands out. Every function is safe to call from any thread.
+class Workspace {
+ public:
+  static constexpr std::size_t default_memory_budget = 160 * mebibyte;
+
+  explicit Workspace(Deadline deadline = {}, std::size_t memory_budget = default_memory_budget)
+      : deadline_(deadline), memory_budget_(memory_budget) {}
+
+  [[nodiscard]] const Deadline& deadline() const { return deadline_; }
+  [[nodiscard]] const Libmagic& libmagic() const { return libmagic_; }
+
+  /// A copy that no longer holds on to the chunk it was sliced from: in memory if the budget allows, or else on disk.
+  Bytes set_aside(const Bytes& bytes);
+
+  /// How many bytes have gone to temporary files.
+  [[nodiscard]] std::uint64_t spilled() const { return spilled_; }
+
+ private:
+  friend class Collector;
+
+  /// Joins `pieces` in a buffer that counts against the budget while it lives. Empty if that would exceed it.
+  std::optional<Bytes> join_in_memory(std::span<const Bytes> pieces);
+
+  Deadline deadline_;
+  Libmagic libmagic_;
+  std::size_t memory_budget_;
+  std::atomic<std::size_t> memory_used_ = 0;
+  std::atomic<std::uint64_t> spilled_ = 0;
+  std::mutex shared_file_mutex_;
+  std::shared_ptr<SpillFile> shared_file_;  ///< for small things set aside, which would each waste a mapping
+};
+
+/// Joins pieces into one run of bytes: in memory while that is small and the budget allows, or else on disk.
+class Collector {
+ public:
+  explicit Collector(Workspace& workspace) : workspace_(workspace) {}
+
+  void append(Bytes piece);
+  /// `count` zero bytes, which take no space on disk.
+  void append_zeros(std::uint64_t count);
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  Bytes finish();
+
+ private:
+  void spill();
+
+  Workspace& workspace_;
+  std::vector<Bytes> pieces_;
+  std::shared_ptr<SpillFile> file_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace diffcause

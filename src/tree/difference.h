@@ -1,0 +1,61 @@
+#pragma once
+
+// The result of a comparison, as plain data. Strings hold the inputs' bytes as they are; outputs escape them.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tree/kind.h"
+
+namespace diffcause {
+
+/// One value that changed. A side that lacks it has none.
+struct Fact {
+  Kind kind = Kind::content;
+  std::string member;  ///< the member of the enclosing file that it is about, if any
+  std::string name;
+  std::optional<std::string> left;
+  std::optional<std::string> right;
+};
+
+/// A digest, in hexadecimal, that was computed from a member that differs. Empty for a side that lacks the member.
+struct MemberDigest {
+  std::string left_name;
+  std::string right_name;
+  std::string left;
+  std::string right;
+};
+
+struct Difference {
+  /// A pair of files or members; a part of one, such as a method; or one way to look at either.
+  enum class Role { file, part, view };
+
+  std::string left_title;
+  std::string right_title;
+  std::vector<std::string> comments;
+  std::string diff;  ///< unified, from the first `@@` to a final newline; may be empty
+  bool diff_has_offsets = false;
+  std::vector<Difference> children;
+
+  Role role = Role::view;
+  std::string format;  ///< the id of a file's format
+
+  /// If there are any, they account for all of `diff`. Otherwise each changed line is of `kind`.
+  std::vector<Fact> facts;
+  Kind kind = Kind::text;
+
+  std::vector<MemberDigest> digests;
+  /// Why something here went unexamined.
+  std::vector<std::string> gaps;
+
+  [[nodiscard]] bool empty() const { return diff.empty() && comments.empty() && children.empty(); }
+
+  /// Tells both the reader and the explanation that something went unexamined.
+  void note_gap(const std::string& why) {
+    comments.push_back(why);
+    gaps.push_back(why);
+  }
+};
+
+}  // namespace diffcause

@@ -1,0 +1,92 @@
+#include "support/sandbox.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <random>
+#include <set>
+#include <sstream>
+
+namespace diffcause {
+
+Sandbox::Sandbox() {
+  std::string pattern = std::filesystem::temp_directory_path() / "diffcause-test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
+  folder_ = pattern;
+  std::filesystem::create_directory(folder_ / "work");
+}
+
+Sandbox::~Sandbox() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::filesystem::path Sandbox::source_folder() { return DIFFCAUSE_SOURCE_DIR; }
+
+void Sandbox::write(std::string_view name, std::string_view content) const {
+  std::filesystem::create_directories(path(name).parent_path());
+  std::ofstream(path(name), std::ios::binary) << content;
+}
+
+std::string Sandbox::read(std::string_view name) const {
+  std::ifstream file(path(name), std::ios::binary);
+  if (!file) throw std::runtime_error(fmt::format("cannot read {}", name));
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+Outcome Sandbox::run(std::string_view script) const {
+  write("../script", fmt::format("set -e; umask 022; export LC_ALL=C TZ=UTC PATH='{}':$PATH:/usr/sbin:/sbin\n{}\n",
+                                 std::filesystem::path(DIFFCAUSE_PROGRAM).parent_path().string(), script));
+  const std::string command = fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", path("").string());
+  const int status = std::system(command.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read("../out"), read("../err")};
+}
+
+std::string Sandbox::sh(std::string_view script) const {
+  const Outcome outcome = run(script);
+  if (outcome.status != 0)
+    throw std::runtime_error(fmt::format("exit {} from:\n{}\n{}", outcome.status, script, outcome.err));
+  return outcome.out;
+}
+
+std::string Sandbox::report(std::string_view arguments) const {
+  const Outcome outcome = run(fmt::format("diffcause --text - {}", arguments));
+  EXPECT_EQ(outcome.status, 1) << arguments;
+  EXPECT_EQ(outcome.err, "") << arguments;
+  return outcome.out;
+}
+
+std::string Sandbox::verdict(std::string_view arguments) const {
+  const Outcome outcome = run(fmt::format("diffcause --explain-json - {}", arguments));
+  EXPECT_EQ(outcome.err, "") << arguments;
+  const auto explanation = nlohmann::json::parse(outcome.out);
+  std::set<std::string> causes;
+  for (const auto& cause : explanation.at("causes")) causes.insert(cause.at("cause").get<std::string>());
+  std::string summary = explanation.at("verdict").get<std::string>() + ":";
+  for (const std::string& cause : causes) summary += " " + cause;
+  return summary;
+}
+
+void Sandbox::expect_no_byte_hides(std::string_view left, std::string_view right, int tries) const {
+  const std::string arguments = fmt::format("{} {}", left, right);
+  const std::string before = report(arguments);
+  const std::string original = read(right);
+  std::mt19937 random(1);
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    const std::size_t offset = random() % original.size();
+    const unsigned bit = random() % 8;
+    std::string flipped = original;
+    flipped[offset] = static_cast<char>(flipped[offset] ^ (1 << bit));
+    if (flipped == read(left)) continue;
+    write(right, flipped);
+    EXPECT_TRUE(report(arguments) != before) << "bit " << bit << " at offset " << offset << " of " << right << " hides";
+  }
+  write(right, original);
+}
+
+}  // namespace diffcause
