@@ -19,11 +19,14 @@ struct DecodeProgress {
 
 /// Whether `bytes` start with the signature of `codec`. Never, for the codecs that have none.
 bool starts_frame(Codec codec, const Bytes& bytes);
+/// Whether they start with a frame that zstd and LZ4 decoders step over, which can hold anything.
+bool starts_skippable_frame(const Bytes& bytes);
 
-/// Decompresses `input`, and any further streams of the same codec that follow it.
+/// Decompresses `input`, and any further streams of the same codec that follow it. It works ahead on other threads.
 std::unique_ptr<Stream> decompress(Codec codec, const Bytes& input, std::shared_ptr<DecodeProgress> progress = nullptr);
 
-/// The whole output at once. Throws BadInput if the input is damaged or expands to more than `limit` bytes.
+/// The whole output at once, made on this thread alone.
+/// Throws BadInput if the input is damaged or expands to more than `limit` bytes.
 Bytes decompress_all(Codec codec, const Bytes& input, Workspace& workspace, std::uint64_t limit = UINT64_MAX - 1);
 
 }  // namespace diffcause

@@ -54,7 +54,8 @@ class StreamReader {
   std::unique_ptr<Stream> stream_;
   Workspace& workspace_;
   Bytes chunk_;
-  Bytes put_back_;  ///< follows `chunk_`, after a peek across two chunks
+  std::size_t used_ = 0;  ///< of `chunk_`
+  Bytes put_back_;        ///< follows `chunk_`, after a peek across two chunks
   std::uint64_t position_ = 0;
   std::string damage_;
 };

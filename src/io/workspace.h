@@ -44,8 +44,11 @@ class Workspace {
   std::size_t memory_budget_;
   std::atomic<std::size_t> memory_used_ = 0;
   std::atomic<std::uint64_t> spilled_ = 0;
+
+  // Small things that are set aside share a file, since each would waste a mapping.
   std::mutex shared_file_mutex_;
-  std::shared_ptr<SpillFile> shared_file_;  ///< for small things set aside, which would each waste a mapping
+  std::shared_ptr<SpillFile> shared_file_;
+  Bytes shared_mapping_;
 };
 
 /// Joins pieces into one run of bytes: in memory while that is small and the budget allows, or else on disk.

@@ -1,0 +1,129 @@
+#include "io/decoder.h"
+
+#include <bzlib.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <new>
+
+namespace diffcause {
+namespace {
+
+// A header may ask for a window of any size. This allows the largest that xz and zstd themselves can write.
+constexpr int largest_window_log = 31;
+
+/// Runs one step of a library that has zlib's four members, and tells how far it got.
+template <typename State, typename Run>
+Decoder::Step advance(State& state, std::span<const unsigned char> input, std::span<char> output, Run run) {
+  state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<unsigned char*>(input.data()));
+  state.avail_in = input.size();
+  state.next_out = reinterpret_cast<decltype(state.next_out)>(output.data());
+  state.avail_out = output.size();
+  Decoder::Step step;
+  run(step);
+  step.consumed = input.size() - state.avail_in;
+  step.produced = output.size() - state.avail_out;
+  return step;
+}
+
+class ZlibDecoder final : public Decoder {
+ public:
+  explicit ZlibDecoder(int window_bits) {
+    if (inflateInit2(&state_, window_bits) != Z_OK) throw std::bad_alloc();
+  }
+  ~ZlibDecoder() override { inflateEnd(&state_); }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    return advance(state_, input, output, [this](Step& step) {
+      const int status = inflate(&state_, Z_NO_FLUSH);
+      step.ended = status == Z_STREAM_END;
+      if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
+        step.error = state_.msg != nullptr ? state_.msg : zError(status);
+      }
+    });
+  }
+
+ private:
+  z_stream state_{};
+};
+
+class LzmaDecoder final : public Decoder {
+ public:
+  LzmaDecoder() {
+    if (lzma_stream_decoder(&state_, std::uint64_t{1} << largest_window_log, 0) != LZMA_OK) throw std::bad_alloc();
+  }
+  ~LzmaDecoder() override { lzma_end(&state_); }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    return advance(state_, input, output, [this](Step& step) {
+      switch (lzma_code(&state_, LZMA_RUN)) {
+        case LZMA_STREAM_END: step.ended = true; break;
+        case LZMA_OK:
+        case LZMA_BUF_ERROR: break;
+        case LZMA_MEM_ERROR:
+        case LZMA_MEMLIMIT_ERROR: step.error = "the dictionary is too large"; break;
+        case LZMA_OPTIONS_ERROR: step.error = "unsupported options"; break;
+        default: step.error = "corrupt data";
+      }
+    });
+  }
+
+ private:
+  lzma_stream state_{};
+};
+
+class Bzip2Decoder final : public Decoder {
+ public:
+  Bzip2Decoder() {
+    if (BZ2_bzDecompressInit(&state_, 0, 0) != BZ_OK) throw std::bad_alloc();
+  }
+  ~Bzip2Decoder() override { BZ2_bzDecompressEnd(&state_); }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    return advance(state_, input, output, [this](Step& step) {
+      const int status = BZ2_bzDecompress(&state_);
+      step.ended = status == BZ_STREAM_END;
+      if (status < 0) step.error = "corrupt data";
+    });
+  }
+
+ private:
+  bz_stream state_{};
+};
+
+class ZstdDecoder final : public Decoder {
+ public:
+  ZstdDecoder() {
+    if (!state_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(state_.get(), ZSTD_d_windowLogMax, largest_window_log);
+  }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    // On an error zstd forgets what the same call wrote, so it gets a block's worth of room at a time.
+    ZSTD_inBuffer in{input.data(), input.size(), 0};
+    ZSTD_outBuffer out{output.data(), std::min(output.size(), ZSTD_DStreamOutSize()), 0};
+    const std::size_t status = ZSTD_decompressStream(state_.get(), &out, &in);
+    return {in.pos, out.pos, status == 0, ZSTD_isError(status) != 0 ? ZSTD_getErrorName(status) : ""};
+  }
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> make_decoder(Codec codec) {
+  constexpr int gzip_wrapper = 16;
+  switch (codec) {
+    case Codec::gzip: return std::make_unique<ZlibDecoder>(MAX_WBITS + gzip_wrapper);
+    case Codec::zlib: return std::make_unique<ZlibDecoder>(MAX_WBITS);
+    case Codec::deflate: return std::make_unique<ZlibDecoder>(-MAX_WBITS);
+    case Codec::xz: return std::make_unique<LzmaDecoder>();
+    case Codec::zstd: return std::make_unique<ZstdDecoder>();
+    case Codec::bzip2: return std::make_unique<Bzip2Decoder>();
+  }
+  return nullptr;
+}
+
+}  // namespace diffcause

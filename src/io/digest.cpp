@@ -1,0 +1,59 @@
+#include "io/digest.h"
+
+#include <fmt/core.h>
+#include <openssl/evp.h>
+
+#include <stdexcept>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+const EVP_MD* method_of(DigestAlgorithm algorithm) {
+  switch (algorithm) {
+    case DigestAlgorithm::md5: return EVP_md5();
+    case DigestAlgorithm::sha1: return EVP_sha1();
+    case DigestAlgorithm::sha256: return EVP_sha256();
+    case DigestAlgorithm::sha384: return EVP_sha384();
+    case DigestAlgorithm::sha512: return EVP_sha512();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+struct Digester::Context {
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+Digester::Digester(DigestAlgorithm algorithm) : context_(std::make_shared<Context>()) {
+  if (EVP_DigestInit_ex(context_->state.get(), method_of(algorithm), nullptr) != 1) {
+    throw std::runtime_error("OpenSSL cannot compute a digest");
+  }
+}
+
+void Digester::add(const Bytes& bytes) {
+  for_each_window(bytes, [this](const Bytes& window) {
+    return EVP_DigestUpdate(context_->state.get(), window.view().data(), window.size()) == 1;
+  });
+}
+
+std::string Digester::finish() {
+  std::string digest(EVP_MAX_MD_SIZE, '\0');
+  unsigned size = 0;
+  EVP_DigestFinal_ex(context_->state.get(), reinterpret_cast<unsigned char*>(digest.data()), &size);
+  return to_hex(digest.substr(0, size));
+}
+
+std::string hex_digest(DigestAlgorithm algorithm, const Bytes& bytes) {
+  Digester digester(algorithm);
+  digester.add(bytes);
+  return digester.finish();
+}
+
+std::string fingerprint(const Bytes& bytes) {
+  return fmt::format("{} bytes, SHA-256 {}", bytes.size(), hex_digest(DigestAlgorithm::sha256, bytes));
+}
+
+}  // namespace diffcause

@@ -1,0 +1,115 @@
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "io/buffer.h"
+
+namespace diffcause {
+namespace {
+
+// Below this, read() is cheaper than setting up and tearing down a mapping.
+constexpr std::size_t smallest_mapped_file = 256 * kibibyte;
+constexpr std::size_t hole_size = 64 * kibibyte;
+
+class Mapping final : public Storage {
+ public:
+  explicit Mapping(std::span<char> pages) : pages_(pages) {}
+  ~Mapping() override { munmap(pages_.data(), pages_.size()); }
+
+  [[nodiscard]] std::string_view view() const { return {pages_.data(), pages_.size()}; }
+
+  void release(std::string_view part) const override {
+    if (part.empty()) return;
+    const std::size_t start = std::bit_cast<std::uintptr_t>(part.data()) - std::bit_cast<std::uintptr_t>(pages_.data());
+    const std::size_t into_page = start % static_cast<std::size_t>(getpagesize());
+    madvise(pages_.subspan(start - into_page).data(), into_page + part.size(), MADV_DONTNEED);
+  }
+
+ private:
+  std::span<char> pages_;
+};
+
+int open_unnamed_file() {
+  std::string pattern = std::filesystem::temp_directory_path() / "diffcause-XXXXXX";
+  const int number = mkostemp(pattern.data(), O_CLOEXEC);
+  if (number >= 0) unlink(pattern.c_str());
+  return number;
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int number, std::string name) : number_(number), name_(std::move(name)) {
+  require(number_ >= 0);
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+void Descriptor::require(bool succeeded) const {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), name_);
+}
+
+void Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));
+    require(count >= 0);
+    bytes.remove_prefix(count);
+  }
+}
+
+Bytes Descriptor::map(std::uint64_t offset, std::size_t size) const {
+  if (size == 0) return {};
+  void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, number_, static_cast<off_t>(offset));
+  require(address != MAP_FAILED);
+  const auto mapping = std::make_shared<const Mapping>(std::span(static_cast<char*>(address), size));
+  return {mapping, mapping->view()};
+}
+
+Bytes Descriptor::read(std::size_t size) const {
+  auto buffer = std::make_shared<Buffer>(size);
+  std::span<char> space = buffer->space();
+  while (!space.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(number_, space.data(), space.size()));
+    require(count >= 0);
+    if (count == 0) break;
+    space = space.subspan(count);
+  }
+  return freeze(std::move(buffer), size - space.size());
+}
+
+std::unique_ptr<Stream> open_file(const std::filesystem::path& path) {
+  const auto file = std::make_shared<const Descriptor>(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY), path);
+  struct stat status{};
+  file->require(fstat(file->number(), &status) == 0);
+  const auto size = static_cast<std::size_t>(status.st_size);
+  // Pipes, and the files of /proc, have no size until they are read.
+  if (!S_ISREG(status.st_mode) || size == 0) return stream_from([file] { return file->read(mebibyte); });
+  return stream_of(size < smallest_mapped_file ? file->read(size) : file->map(0, size));
+}
+
+SpillFile::SpillFile() : descriptor_(open_unnamed_file(), "temporary file") {}
+
+void SpillFile::append(const Bytes& bytes) {
+  for (std::size_t start = 0; start < bytes.size(); start += hole_size) {
+    const Bytes block = bytes.clamp(start, hole_size);
+    if (!block.all_zero()) {
+      descriptor_.require(lseek(descriptor_.number(), static_cast<off_t>(size_), SEEK_SET) >= 0);
+      descriptor_.write(block.view());
+    }
+    size_ += block.size();
+  }
+}
+
+Bytes SpillFile::map(std::size_t size) const {
+  descriptor_.require(ftruncate(descriptor_.number(), static_cast<off_t>(size)) == 0);
+  return descriptor_.map(0, size);
+}
+
+}  // namespace diffcause

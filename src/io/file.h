@@ -1,0 +1,59 @@
+#pragma once
+
+// Files on disk. Everything here throws std::system_error, with the path as its text.
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/stream.h"
+
+namespace diffcause {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  /// Takes the result of open() or the like, and throws if that failed.
+  Descriptor(int number, std::string name);
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  [[nodiscard]] int number() const { return number_; }
+  void write(std::string_view bytes) const;
+  /// Maps a range for reading. The mapping outlives the descriptor.
+  [[nodiscard]] Bytes map(std::uint64_t offset, std::size_t size) const;
+  /// Reads up to `size` bytes; fewer only at the end of the file.
+  [[nodiscard]] Bytes read(std::size_t size) const;
+
+  /// Throws errno, unless `succeeded`.
+  void require(bool succeeded) const;
+
+ private:
+  int number_;
+  std::string name_;
+};
+
+/// The content of a file or pipe. A large file comes as one mapped chunk.
+std::unique_ptr<Stream> open_file(const std::filesystem::path& path);
+
+/// A temporary file without a name, so that nothing is left however the program ends. It only grows.
+class SpillFile {
+ public:
+  SpillFile();
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Long runs of zeros become holes.
+  void append(const Bytes& bytes);
+  void append_zeros(std::uint64_t count) { size_ += count; }
+  /// Maps the first `size` bytes. What is appended later shows in the mapping too.
+  [[nodiscard]] Bytes map(std::size_t size) const;
+
+ private:
+  Descriptor descriptor_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace diffcause

@@ -1,0 +1,55 @@
+#include "io/libmagic.h"
+
+#include <magic.h>
+
+#include <mutex>
+#include <stdexcept>
+#include <vector>
+
+namespace diffcause {
+namespace {
+
+using Handle = std::unique_ptr<magic_set, decltype(&magic_close)>;
+
+constexpr int encoding_only = MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | MAGIC_NO_CHECK_TAR | MAGIC_NO_CHECK_JSON |
+                              MAGIC_NO_CHECK_CSV | MAGIC_NO_CHECK_CDF | MAGIC_NO_CHECK_ELF | MAGIC_NO_CHECK_TEXT;
+
+}  // namespace
+
+struct Libmagic::Handles {
+  std::mutex mutex;
+  std::vector<Handle> idle;
+
+  Handle borrow() {
+    const std::scoped_lock lock(mutex);
+    if (idle.empty()) {
+      Handle handle(magic_open(MAGIC_NONE), magic_close);
+      if (!handle || magic_load(handle.get(), nullptr) != 0)
+        throw std::runtime_error("libmagic cannot load its database");
+      return handle;
+    }
+    Handle handle = std::move(idle.back());
+    idle.pop_back();
+    return handle;
+  }
+
+  std::string ask(int flags, std::string_view bytes, const char* if_unknown) {
+    Handle handle = borrow();
+    magic_setflags(handle.get(), flags);
+    const char* found = magic_buffer(handle.get(), bytes.empty() ? "" : bytes.data(), bytes.size());
+    std::string answer = found != nullptr ? found : if_unknown;
+    const std::scoped_lock lock(mutex);
+    idle.push_back(std::move(handle));
+    return answer;
+  }
+};
+
+Libmagic::Libmagic() : handles_(std::make_unique<Handles>()) {}
+
+Libmagic::~Libmagic() = default;
+
+std::string Libmagic::description(std::string_view bytes) const { return handles_->ask(MAGIC_NONE, bytes, "data"); }
+
+std::string Libmagic::encoding(std::string_view bytes) const { return handles_->ask(encoding_only, bytes, "binary"); }
+
+}  // namespace diffcause

@@ -1,0 +1,89 @@
+#include "io/workspace.h"
+
+#include <algorithm>
+
+#include "io/buffer.h"
+#include "io/file.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t largest_join_in_memory = 32 * mebibyte;
+constexpr std::size_t shared_file_size = 256 * mebibyte;
+
+class BudgetedBuffer final : public Buffer {
+ public:
+  BudgetedBuffer(std::size_t size, std::atomic<std::size_t>& used) : Buffer(size), used_(used) { used_ += size; }
+  ~BudgetedBuffer() override { used_ -= space().size(); }
+
+ private:
+  std::atomic<std::size_t>& used_;
+};
+
+}  // namespace
+
+std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
+  std::size_t size = 0;
+  for (const Bytes& piece : pieces) size += piece.size();
+  if (memory_used_ + size > memory_budget_) return std::nullopt;
+  auto buffer = std::make_shared<BudgetedBuffer>(size, memory_used_);
+  auto end = buffer->space().begin();
+  for (const Bytes& piece : pieces) end = std::ranges::copy(piece.view(), end).out;
+  return freeze(std::move(buffer), size);
+}
+
+Bytes Workspace::set_aside(const Bytes& bytes) {
+  // Anything larger is no slice of a chunk: it is mapped, or in a buffer of its own.
+  if (bytes.size() > largest_join_in_memory) return bytes;
+  if (bytes.empty()) return {};
+  if (std::optional<Bytes> copy = join_in_memory({&bytes, 1})) return *std::move(copy);
+
+  const std::scoped_lock lock(shared_file_mutex_);
+  if (!shared_file_ || shared_file_->size() + bytes.size() > shared_file_size) {
+    auto file = std::make_shared<SpillFile>();
+    shared_mapping_ = file->map(shared_file_size);
+    shared_file_ = std::move(file);
+  }
+  const std::uint64_t start = shared_file_->size();
+  shared_file_->append(bytes);
+  spilled_ += bytes.size();
+  return shared_mapping_.slice(start, bytes.size()).as_file();
+}
+
+void Collector::append(Bytes piece) {
+  if (piece.empty()) return;
+  workspace_.deadline().check();
+  size_ += piece.size();
+  pieces_.push_back(std::move(piece));
+  if (file_ || (pieces_.size() > 1 && size_ > largest_join_in_memory)) spill();
+}
+
+void Collector::append_zeros(std::uint64_t count) {
+  if (!file_ && count <= mebibyte) {
+    append(Bytes(std::string(count, '\0')));
+    return;
+  }
+  spill();
+  file_->append_zeros(count);
+  size_ += count;
+}
+
+void Collector::spill() {
+  if (!file_) file_ = std::make_shared<SpillFile>();
+  for (const Bytes& piece : pieces_) {
+    file_->append(piece);
+    workspace_.spilled_ += piece.size();
+  }
+  pieces_.clear();
+}
+
+Bytes Collector::finish() {
+  if (!file_) {
+    if (pieces_.size() <= 1) return pieces_.empty() ? Bytes() : pieces_.front().as_file();
+    if (std::optional<Bytes> joined = workspace_.join_in_memory(pieces_)) return *std::move(joined);
+    spill();
+  }
+  return file_->map(size_);
+}
+
+}  // namespace diffcause
