@@ -9,6 +9,8 @@
 
 namespace diffcause {
 
+constexpr std::size_t hex_row_size = 16;
+
 /// One side of a hex dump: `heading`, a row for every 16 bytes, then `footer`.
 struct HexSide {
   /// Appends the row for up to 16 bytes at an address, with its newline.

@@ -1,0 +1,52 @@
+#include <algorithm>
+#include <bit>
+
+#include "diff/hex_diff.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
+void write_address(std::string& out, std::uint64_t address) {
+  const int bits = std::max(32, 64 - std::countl_zero(address));
+  for (int shift = (bits - 1) / 4 * 4; shift >= 0; shift -= 4) out += hex_digits[(address >> shift) & 15];
+}
+
+/// Each group of digits is followed by a space. A short row is padded.
+void write_groups(std::string& out, std::string_view bytes, std::size_t group_size) {
+  const std::size_t start = out.size();
+  out.append(2 * hex_row_size + hex_row_size / group_size, ' ');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const auto byte = static_cast<std::uint8_t>(bytes[i]);
+    const std::size_t column = start + 2 * i + i / group_size;
+    out[column] = hex_digits[byte >> 4];
+    out[column + 1] = hex_digits[byte & 15];
+  }
+}
+
+void write_characters(std::string& out, std::string_view bytes) {
+  for (const char c : bytes) out += is_printable_ascii(c) ? c : '.';
+  out += '\n';
+}
+
+}  // namespace
+
+void write_xxd_row(std::string& out, std::uint64_t address, std::string_view bytes) {
+  write_address(out, address);
+  out += ": ";
+  write_groups(out, bytes, 2);
+  out += ' ';
+  write_characters(out, bytes);
+}
+
+void write_readelf_row(std::string& out, std::uint64_t address, std::string_view bytes) {
+  out += "  0x";
+  write_address(out, address);
+  out += ' ';
+  write_groups(out, bytes, 4);
+  write_characters(out, bytes);
+}
+
+}  // namespace diffcause
