@@ -211,7 +211,7 @@ class Aligner {
   }
 
   /// The range of an edit that holds `position` on one side, or an empty one.
-  [[nodiscard]] Range changed_range_at(std::size_t position, Range Edit::*side) const {
+  [[nodiscard]] Range changed_range_at(std::size_t position, Range Edit::* side) const {
     const auto edit = std::ranges::partition_point(edits_, [&](const Edit& e) { return (e.*side).end <= position; });
     return edit != edits_.end() && ((*edit).*side).begin <= position ? (*edit).*side : Range{};
   }

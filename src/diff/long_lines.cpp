@@ -39,7 +39,9 @@ bool has_long_line(std::string_view text) {
 }
 
 std::size_t start_of_character(std::string_view text, std::size_t position) {
-  const auto continues = [&] { return position < text.size() && (static_cast<std::uint8_t>(text[position]) >> 6) == 2; };
+  const auto continues = [&] {
+    return position < text.size() && (static_cast<std::uint8_t>(text[position]) >> 6) == 2;
+  };
   for (int step = 0; step < 3 && position > 0 && continues(); ++step) --position;
   return position;
 }
