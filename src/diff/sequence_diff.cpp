@@ -6,6 +6,7 @@
 
 #include "diff/edit_search.h"
 #include "diff/numbering.h"
+#include "diff/sure_changes.h"
 
 namespace diffcause {
 namespace {
@@ -40,15 +41,6 @@ class Vocabulary {
   Numbering numbering_;
   std::vector<std::string_view> words_;
 };
-
-/// Marks the items that the other side lacks. They are changes for sure, so the search need not see them.
-std::vector<bool> mark_unmatched(const Numbers& items, const Numbers& other, std::size_t vocabulary_size) {
-  std::vector<bool> in_other(vocabulary_size);
-  for (const std::uint32_t item : other) in_other[item] = true;
-  std::vector<bool> marks(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) marks[i] = !in_other[items[i]];
-  return marks;
-}
 
 Numbers unmarked_items(const Numbers& items, const std::vector<bool>& marks) {
   Numbers rest;
@@ -163,8 +155,8 @@ std::vector<Edit> diff_sequences(std::span<const std::string_view> left, std::sp
   const Numbers left_items = vocabulary.number(left, deadline);
   const Numbers right_items = vocabulary.number(right, deadline);
 
-  ChangeMarks marks{mark_unmatched(left_items, right_items, vocabulary.size()),
-                    mark_unmatched(right_items, left_items, vocabulary.size())};
+  ChangeMarks marks{mark_sure_changes(left_items, right_items, vocabulary.size()),
+                    mark_sure_changes(right_items, left_items, vocabulary.size())};
   const ChangeMarks rest =
       search_edits(unmarked_items(left_items, marks.left), unmarked_items(right_items, marks.right), deadline);
   add_marks(marks.left, rest.left);

@@ -81,9 +81,11 @@ TEST_F(LineDiff, AgreesWithDiffOnOrdinaryEdits) {
     for (std::string& line : left) line = source_line(random);
     Lines right = left;
     for (std::size_t edits = 1 + random() % 4; edits > 0; --edits) {
-      auto place = right.begin() + static_cast<int>(random() % (right.size() - 3));
-      place = right.erase(place, place + static_cast<int>(random() % 4));
-      for (std::size_t added = random() % 5; added > 0; --added) place = right.insert(place, source_line(random));
+      auto place = right.begin() + static_cast<int>(random() % (right.size() - 2));
+      const std::size_t most = n % 2 == 0 ? 5 : 40;
+      place = right.erase(place,
+                          place + std::min<std::ptrdiff_t>(static_cast<int>(random() % most), right.end() - place - 3));
+      for (std::size_t added = random() % most; added > 0; --added) place = right.insert(place, source_line(random));
     }
     write("left" + std::to_string(n), joined(left));
     write("right" + std::to_string(n), joined(right));
@@ -162,7 +164,7 @@ TEST(Hunks, TellsOrderAndLineEndingsFromOtherChanges) {
 }
 
 std::string shortened(const std::string& left, const std::string& right) {
-  const std::string result = shorten_long_lines(unified_diff(left, right, 7));
+  std::string result = shorten_long_lines(unified_diff(left, right, 7));
   EXPECT_TRUE(shorten_long_lines(result) == result);
   return result;
 }
