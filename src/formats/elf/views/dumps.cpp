@@ -1,0 +1,141 @@
+// The sections that are no tables: as strings if their flags say that they hold strings, or else in hexadecimal.
+
+#include <algorithm>
+
+#include "formats/elf/contents.h"
+#include "formats/elf/relocations.h"
+#include "formats/elf/views/table.h"
+#include "io/text.h"
+
+namespace diffcause::elf {
+namespace {
+
+constexpr std::string_view unapplied =
+    "This section has relocations against it, but these have NOT been applied to this dump.\n";
+
+bool is_table(const Section& section) {
+  switch (section.type) {
+    case SHT_SYMTAB:
+    case SHT_DYNSYM:
+    case SHT_DYNAMIC:
+    case SHT_NOTE:
+    case SHT_GNU_verdef:
+    case SHT_GNU_verneed:
+    case SHT_GNU_versym: return true;
+    default: return holds_relocations(section);
+  }
+}
+
+Kind kind_of(const Section& section) {
+  const std::string_view name = section.name;
+  if (section.has(SHF_EXECINSTR)) return Kind::code;
+  // Whatever its name, a section that is loaded can matter to the program.
+  if (section.has(SHF_ALLOC)) return Kind::text;
+  if (name == ".gnu_debuglink" || name == ".gnu_debugaltlink") return Kind::debug_link;
+  if (name == ".comment") return Kind::toolchain;
+  if (name == ".GCC.command.line") return Kind::build_flags;
+  const bool is_dwarf = name.starts_with(".debug_") || name.starts_with(".zdebug_");
+  return is_dwarf && !name.ends_with("_str") && !name.ends_with("_str.dwo") ? Kind::debug_info : Kind::text;
+}
+
+/// Calls `visit(offset, skipped, line)` for each line of a string dump, and for what is skipped after the last.
+/// A line starts at a printable character, and ends with a newline or before a NUL.
+template <typename Visit>
+void for_each_line(std::string_view bytes, Visit visit) {
+  for (std::size_t position = 0; position < bytes.size();) {
+    std::size_t start = position;
+    while (start < bytes.size() && !is_printable_ascii(bytes[start])) ++start;
+    std::size_t end = start;
+    while (end < bytes.size() && bytes[end] != '\0' && bytes[end] != '\n') ++end;
+    if (end < bytes.size() && bytes[end] == '\n') ++end;
+    visit(start, bytes.substr(position, start - position), bytes.substr(start, end - start));
+    position = end;
+  }
+}
+
+std::string string_dump(const Section& section, const Bytes& contents, bool relocated) {
+  std::string text = fmt::format("\nString dump of section '{}':\n", printable(section.name));
+  if (relocated) text.append("  Note: ").append(unapplied);
+  const std::size_t heading_size = text.size();
+  bool after_newline = false;
+  for_each_line(contents.view(), [&](std::size_t offset, std::string_view skipped, std::string_view line) {
+    if (line.empty()) return;
+    text += after_newline && !skipped.starts_with('\0') ? "            " : fmt::format("  [{:6x}]  ", offset);
+    after_newline = line.ends_with('\n');
+    if (after_newline) line.remove_suffix(1);
+    text.append(printable(line)).append(after_newline ? "\\n\n" : "\n");
+  });
+  if (text.size() == heading_size) text += "  No strings found in this section.";
+  return text + "\n";
+}
+
+/// What a string dump passes over, or spells like something else.
+std::string unprintable_bytes(const Bytes& contents) {
+  constexpr std::size_t context = 24;
+  std::string text;
+  for_each_line(contents.view(), [&](std::size_t /*offset*/, std::string_view skipped, std::string_view line) {
+    if (skipped.find_first_not_of('\0') != std::string_view::npos) {
+      text += fmt::format("{} before '{}'\n", to_hex(skipped), escape_bytes(line.substr(0, context)));
+    }
+    if (line.find('^') != std::string_view::npos && printable(line) != line) text += escape_bytes(line) + "\n";
+  });
+  return text;
+}
+
+View compression_view(const Section& section, const Compression& compression) {
+  return {.title = "compression header of " + printable(section.name),
+          .covers = {compression.header},
+          .fields = [compression] {
+            return Fields{{Kind::compression, "method", compression.codec == Codec::zstd ? "zstd" : "zlib"},
+                          {Kind::size, "size", std::to_string(compression.size)},
+                          {Kind::content, "alignment", std::to_string(compression.alignment)},
+                          {Kind::content, "reserved", std::to_string(compression.reserved)}};
+          }};
+}
+
+void add_dump(const SharedImage& image, const Section& section, bool relocated, Workspace& workspace, Views& views) {
+  const bool as_strings = section.has(SHF_STRINGS) && !section.has(SHF_EXECINSTR);
+  const auto contents = [image, &section, &workspace] { return contents_of(*image, section, workspace); };
+  // The section's address is no reason to render it: if only that moves, the section headers say so in one line.
+  View view{.title = fmt::format("readelf --wide --decompress --{}-dump={} {{}}", as_strings ? "string" : "hex",
+                                 printable(section.name)),
+            .kind = kind_of(section),
+            .covers = {section.bytes}};
+  if (const std::optional<Compression> compression = compression_of(*image, section)) {
+    views.push_back(compression_view(section, *compression));
+    view.covers = {compression->stream};
+    view.depends_on = {compression->header};
+    view.raw_kind = Kind::compression;
+  }
+
+  if (as_strings) {
+    view.text = [contents, &section, relocated] { return string_dump(section, contents(), relocated); };
+    views.push_back(std::move(view));
+    views.push_back({.title = "unprintable bytes of " + printable(section.name),
+                     .depends_on = {section.bytes},
+                     .text = [contents] { return unprintable_bytes(contents()); }});
+    return;
+  }
+  view.dump = [contents, &section, relocated] {
+    std::string heading = fmt::format("\nHex dump of section '{}':\n", printable(section.name));
+    if (relocated) heading.append(" NOTE: ").append(unapplied);
+    return Dump{contents(), Dump::Style::readelf, section.address, std::move(heading), "\n"};
+  };
+  views.push_back(std::move(view));
+}
+
+}  // namespace
+
+void add_section_dumps(const SharedImage& image, Workspace& workspace, Views& views) {
+  std::vector<bool> relocated(image->sections().size());
+  for (const Section& section : image->sections()) {
+    const bool has_target = section.type == SHT_REL || section.type == SHT_RELA;
+    if (has_target && section.size > 0 && section.info < relocated.size()) relocated[section.info] = true;
+  }
+  for (const Section& section : image->sections()) {
+    if (!section.bytes.empty() && !is_table(section))
+      add_dump(image, section, relocated[section.index], workspace, views);
+  }
+}
+
+}  // namespace diffcause::elf
