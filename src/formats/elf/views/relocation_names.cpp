@@ -63,9 +63,34 @@ constexpr auto xtensa_names = std::to_array<Named>({
 
 #undef ELF_RELOC
 
-/// Where readelf spells a type otherwise, or knows one that LLVM does not.
+/// Types that GNU tools emit, and that LLVM lacks or spells otherwise.
 constexpr auto readelf_names = std::to_array<MachineName>({
-    {EM_ARM, 10, "R_ARM_THM_CALL"},
+    {EM_386, 38, "R_386_SIZE32"},
+    {EM_S390, 13, "R_390_GOTOFF32"},
+    {EM_X86_64, 38, "R_X86_64_RELATIVE64"},
+    {EM_ARM, 129, "R_ARM_THM_TLS_DESCSEQ"},
+    {EM_ARM, 135, "R_ARM_THM_ALU_ABS_G3_NC"},
+    {EM_PPC, 109, "R_PPC_EMB_SDA21"},
+    {EM_PPC, 119, "R_PPC_PLTSEQ"},
+    {EM_PPC, 120, "R_PPC_PLTCALL"},
+    {EM_RISCV, 47, "R_RISCV_GPREL_I"},
+    {EM_RISCV, 48, "R_RISCV_GPREL_S"},
+    {EM_RISCV, 49, "R_RISCV_TPREL_I"},
+    {EM_RISCV, 50, "R_RISCV_TPREL_S"},
+    {EM_PPC64, 24, "R_PPC64_UADDR32"},
+    {EM_PPC64, 29, "R_PPC64_PLT16_LO"},
+    {EM_PPC64, 31, "R_PPC64_PLT16_HA"},
+    {EM_PPC64, 43, "R_PPC64_UADDR64"},
+    {EM_PPC64, 60, "R_PPC64_PLT16_LO_DS"},
+    {EM_PPC64, 109, "R_PPC64_TOCSAVE"},
+    {EM_PPC64, 118, "R_PPC64_ENTRY"},
+    {EM_PPC64, 119, "R_PPC64_PLTSEQ"},
+    {EM_PPC64, 120, "R_PPC64_PLTCALL"},
+    {EM_PPC64, 121, "R_PPC64_PLTSEQ_NOTOC"},
+    {EM_PPC64, 122, "R_PPC64_PLTCALL_NOTOC"},
+    {EM_PPC64, 134, "R_PPC64_PLT_PCREL34"},
+    {EM_PPC64, 135, "R_PPC64_PLT_PCREL34_NOTOC"},
+    {EM_PPC64, 247, "R_PPC64_JMP_IREL"},
 });
 
 std::span<const Named> llvm_names(std::uint16_t machine) {

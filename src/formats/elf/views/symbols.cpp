@@ -91,7 +91,7 @@ std::string version_suffix(const SymbolVersions& versions, const SymbolTable& ta
   }
   // Each defined version has a symbol of its own name.
   if (version->name_offset == symbol.name_offset) return "";
-  return fmt::format("{}{}", entry >= SymbolVersions::hidden_bit ? "@" : "@@", version->name());
+  return std::string(entry >= SymbolVersions::hidden_bit ? "@" : "@@").append(version->name());
 }
 
 void print_symbols(const Image& image, Printer& out) {
@@ -131,6 +131,7 @@ class RelocationPrinter {
   RelocationPrinter(const Image& image, Printer& out)
       : image_(image),
         out_(out),
+        digits_(2 * image.word_size()),
         tables_(symbol_tables(image)),
         versions_(image),
         type_names_(relocation_names(image.machine())) {}
@@ -141,7 +142,7 @@ class RelocationPrinter {
     if (section.type == SHT_RELR) {
       const std::vector<std::uint64_t> addresses = read_relative_relocations(image_, section);
       out_("  {} offset{}\n", addresses.size(), addresses.size() == 1 ? "" : "s");
-      for (const std::uint64_t address : addresses) out_("{:0{}x}\n", address, 2 * image_.word_size());
+      for (const std::uint64_t address : addresses) out_.hex(address, digits_).text("\n");
       return;
     }
     out_("{}  Symbol's Name{}\n",
@@ -154,28 +155,29 @@ class RelocationPrinter {
  private:
   void print_entry(const Section& section, const Relocation& relocation) {
     const bool three_types = image_.is_64_bit() && image_.machine() == EM_MIPS;
-    out_("{1:0{0}x}  {2:0{0}x} ", 2 * image_.word_size(), relocation.offset, relocation.info);
+    out_.hex(relocation.offset, digits_).text("  ").hex(relocation.info, digits_).text(" ");
     print_type(three_types ? relocation.type & 0xffU : relocation.type, 22);
     if (relocation.symbol != 0) print_symbol(section, relocation.symbol);
     if (section.type == SHT_RELA) {
       const bool negative = relocation.addend < 0;
       const auto addend = static_cast<std::uint64_t>(relocation.addend);
       if (relocation.symbol != 0) {
-        out_(" {} {:x}", negative ? '-' : '+', negative ? -addend : addend);
+        out_.text(negative ? " - " : " + ");
       } else {
-        out_("{:{}}{}{:x}", "", image_.is_64_bit() ? 20 : 12, negative ? "-" : "", negative ? -addend : addend);
+        out_.text("", digits_ + 4).text(negative ? "-" : "");
       }
+      out_.hex(negative ? -addend : addend);
     }
     for (unsigned i = 1; three_types && i < 3; ++i) {
       out_("\n                    Type{}: ", i + 1);
       print_type(relocation.type >> (8 * i) & 0xffU, 17, 17);
     }
-    out_("\n");
+    out_.text("\n");
   }
 
   void print_type(std::uint32_t type, std::size_t width, std::size_t most = std::string_view::npos) {
     if (const auto name = type_names_.find(type); name != type_names_.end()) {
-      out_("{:<{}}", name->second.substr(0, most), width);
+      out_.text(name->second.substr(0, most), width);
     } else {
       out_("unrecognized: {:<7x}", type);
     }
@@ -197,13 +199,14 @@ class RelocationPrinter {
       const std::size_t width = image_.is_64_bit() ? 14 : 8;
       out_(" {}{}(){:{}}", name, version, "", 1 + width - std::min(width, name.size()));
     } else {
-      out_(" {:0{}x}{}", symbol.value, 2 * image_.word_size(), image_.is_64_bit() ? " " : "   ");
+      out_.text(" ").hex(symbol.value, digits_).text(image_.is_64_bit() ? " " : "   ");
     }
-    out_("{}{}", name, version);
+    out_.text(name).text(version);
   }
 
   const Image& image_;
   Printer& out_;
+  std::size_t digits_;  ///< of an address
   std::map<std::size_t, SymbolTable> tables_;
   SymbolVersions versions_;
   std::unordered_map<std::uint32_t, std::string_view> type_names_;

@@ -1,6 +1,7 @@
 #include "formats/elf/views/table.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <set>
 
@@ -19,6 +20,23 @@ constexpr bool is_control(char c) { return static_cast<std::uint8_t>(c) < ' ' ||
 void Printer::print(fmt::string_view format, fmt::format_args arguments) {
   fmt::vformat_to(std::back_inserter(text_), format, arguments);
   if (text_.size() > limit_) throw BadInput(too_long);
+}
+
+Printer& Printer::text(std::string_view text, std::size_t width) {
+  text_.append(text);
+  if (text.size() < width) text_.append(width - text.size(), ' ');
+  if (text_.size() > limit_) throw BadInput(too_long);
+  return *this;
+}
+
+Printer& Printer::hex(std::uint64_t value, std::size_t width) {
+  constexpr std::string_view alphabet = "0123456789abcdef";
+  std::array<char, 2 * sizeof value> digits{};
+  digits.fill('0');
+  std::size_t count = 0;
+  for (; value != 0; value /= 16) digits[digits.size() - ++count] = alphabet[value % 16];
+  return text(
+      std::string_view(digits.data(), digits.size()).substr(digits.size() - std::max({count, width, std::size_t{1}})));
 }
 
 void Omissions::spend(std::size_t bytes) {
@@ -44,7 +62,11 @@ const Omissions::Repeats& Omissions::repeats_in(const StringTable& table) {
 }
 
 void Omissions::add_name(const StringTable& table, std::uint64_t offset) {
-  if (offset == 0) return;
+  if (offset == 0) {
+    // This is the empty name in a sound table.
+    spend(table.at(0).size());
+    return;
+  }
   if (offset >= table.bytes.size()) {
     add(Kind::content, "name outside its string table", fmt::format("at offset {}", offset));
     return;

@@ -23,6 +23,10 @@ class Printer {
   void operator()(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     print(format, fmt::make_format_args(arguments...));
   }
+  /// These two are several times faster than a format, for the tables that can have a million entries.
+  Printer& text(std::string_view text, std::size_t width = 0);
+  Printer& hex(std::uint64_t value, std::size_t width = 0);
+
   std::string finish() { return std::move(text_); }
 
  private:
