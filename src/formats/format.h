@@ -12,7 +12,6 @@
 
 #include "formats/member.h"
 #include "formats/view.h"
-#include "io/digest.h"
 #include "io/stream.h"
 
 namespace diffcause {
@@ -54,8 +53,6 @@ struct Description {
   std::vector<std::string> comments;
   /// What was wrong with the file, where the format could read on.
   std::vector<std::string> damage;
-  /// The digests that the file records of its members, at any depth. They are computed for those that differ.
-  std::vector<DigestAlgorithm> digests;
 };
 
 struct Format {

@@ -7,11 +7,19 @@
 #include <vector>
 
 #include "formats/view.h"
+#include "io/digest.h"
 #include "io/stream.h"
 
 namespace diffcause {
 
 struct Description;
+
+/// The digests that a container records about a member. They are recomputed wherever the two sides differ.
+struct RecordedDigests {
+  std::vector<DigestAlgorithm> of_itself;
+  std::vector<DigestAlgorithm> of_payload;  ///< if it is compressed
+  std::vector<DigestAlgorithm> of_members;  ///< if it is an archive, compressed or not
+};
 
 /// Something inside a file or directory that is paired with its like on the other side, and compared in turn.
 struct Member {
@@ -33,7 +41,7 @@ struct Member {
   std::string title;  ///< what the report calls it, if not its name
 
   /// The content. Of a link, device or pipe, the lines that describe it. With `open`, whatever the content is decoded
-  /// from, if that is at hand: members whose `bytes` and `encoding` are equal are not opened.
+  /// from, if that is at hand: members that name the same `encoding` and have equal `bytes` are not opened.
   Bytes bytes;
   /// Makes the content, if it is not simply `bytes`. The format must then claim the stored bytes itself.
   std::function<std::unique_ptr<Stream>()> open;
@@ -49,6 +57,8 @@ struct Member {
   /// for. Any change in `header` must change a field.
   std::vector<Bytes> header;
   std::function<Fields()> fields;
+
+  RecordedDigests digests;
 
   /// Where it is, if it is a file on disk.
   std::filesystem::path path;

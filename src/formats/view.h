@@ -65,6 +65,8 @@ struct View {
   bool notes_order = false;
   /// It lists the members, so what changed about them is attached here.
   bool lists_members = false;
+  /// It usually changes along with something else, so it is shown only if nothing else is, or one side insists.
+  bool only_alone = false;
   /// A comment that takes the place of the diff.
   std::string summary;
 };

@@ -57,9 +57,11 @@ std::unique_ptr<Stream> read_ahead(std::unique_ptr<Stream> stream) {
 bool StreamReader::refill() {
   if (used_ < chunk_.size()) return true;
   used_ = 0;
-  chunk_ = std::exchange(put_back_, {});
-  if (chunk_.empty() && stream_) {
-    workspace_.deadline().check();
+  chunk_ = {};
+  if (!put_back_.empty()) {
+    chunk_ = std::move(put_back_.back());
+    put_back_.pop_back();
+  } else if (stream_) {
     try {
       chunk_ = stream_->next();
     } catch (const BadInput& error) {
@@ -80,6 +82,7 @@ Bytes StreamReader::take_from_chunk(std::uint64_t count) {
   }
   used_ += piece.size();
   position_ += piece.size();
+  if (observer_) observer_(piece);
   return piece.as_file();
 }
 
@@ -94,9 +97,11 @@ Bytes StreamReader::take(std::uint64_t count) {
 Bytes StreamReader::peek(std::size_t count) {
   if (!refill()) return {};
   if (count > chunk_.size() - used_) {
+    auto observer = std::exchange(observer_, nullptr);
     const Bytes joined = take(count);
+    observer_ = std::move(observer);
     position_ -= joined.size();
-    if (used_ < chunk_.size()) put_back_ = chunk_.from(used_);
+    if (used_ < chunk_.size()) put_back_.push_back(chunk_.from(used_));
     chunk_ = joined;
     used_ = 0;
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "io/bytes.h"
 
@@ -43,6 +44,9 @@ class StreamReader {
   /// What take(count) would return.
   Bytes peek(std::size_t count);
 
+  /// Shows `observer` every byte that is taken from now on.
+  void observe(std::function<void(const Bytes&)> observer) { observer_ = std::move(observer); }
+
   [[nodiscard]] std::uint64_t position() const { return position_; }
   /// What ended the stream early; empty if nothing has.
   [[nodiscard]] const std::string& damage() const { return damage_; }
@@ -54,8 +58,9 @@ class StreamReader {
   std::unique_ptr<Stream> stream_;
   Workspace& workspace_;
   Bytes chunk_;
-  std::size_t used_ = 0;  ///< of `chunk_`
-  Bytes put_back_;        ///< follows `chunk_`, after a peek across two chunks
+  std::size_t used_ = 0;         ///< of `chunk_`
+  std::vector<Bytes> put_back_;  ///< after a peek across chunks, what follows `chunk_`, last first
+  std::function<void(const Bytes&)> observer_;
   std::uint64_t position_ = 0;
   std::string damage_;
 };

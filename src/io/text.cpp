@@ -103,6 +103,13 @@ std::string escape_bytes(std::string_view bytes) {
   return escaped;
 }
 
+std::string as_one_line(std::string text) {
+  if (text.find('\n') == std::string::npos) return text;
+  std::string line;
+  for (const char& c : text) line += c == '\n' ? "\\n" : std::string_view(&c, 1);
+  return line;
+}
+
 std::string utc_time(std::int64_t seconds) {
   const std::time_t time = seconds;
   std::tm parts{};

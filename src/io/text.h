@@ -34,6 +34,8 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10
 std::string to_hex(std::string_view bytes);
 /// `bytes` on one line of ASCII, with backslash escapes. Different bytes always give different results.
 std::string escape_bytes(std::string_view bytes);
+/// `text` with each newline as `\n`, so that a name cannot pose as further lines.
+std::string as_one_line(std::string text);
 /// Seconds since 1970 as `2015-06-24 17:40:03`, in UTC.
 std::string utc_time(std::int64_t seconds);
 

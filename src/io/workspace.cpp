@@ -52,7 +52,7 @@ Bytes Workspace::set_aside(const Bytes& bytes) {
 
 void Collector::append(Bytes piece) {
   if (piece.empty()) return;
-  workspace_.deadline().check();
+  if (size_ > 0) workspace_.deadline().check();
   size_ += piece.size();
   pieces_.push_back(std::move(piece));
   if (file_ || (pieces_.size() > 1 && size_ > largest_join_in_memory)) spill();

@@ -19,10 +19,8 @@ struct Fact {
   std::optional<std::string> right;
 };
 
-/// A digest, in hexadecimal, that was computed from a member that differs. Empty for a side that lacks the member.
+/// A digest, in hexadecimal, computed from a member that differs or was renamed. Empty for a side that lacks it.
 struct MemberDigest {
-  std::string left_name;
-  std::string right_name;
   std::string left;
   std::string right;
 };

@@ -9,6 +9,7 @@ enum class Kind {
   content,  ///< anything else that matters, and whatever is in doubt
   text,     ///< a string or line, in which rules may recognise a cause; content otherwise
 
+  encoding,           ///< the name of the encoding of a text
   presence,           ///< a member exists
   member_name,        ///< the name of a member that was paired with one named otherwise
   significant_order,  ///< the order of things whose order has a meaning
@@ -27,6 +28,7 @@ enum class Kind {
   owner,
   member_order,
   content_order,  ///< the order of things whose order has no meaning
+  path_list,      ///< lines that name members, in an order that has no meaning
   signature,
   compression,
   serialization,  ///< another spelling of the same meaning: dialect, padding, spare fields, inode numbers

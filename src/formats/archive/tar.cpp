@@ -1,0 +1,148 @@
+// A tar archive is a run of entries, each a header and data padded to 512 bytes, and then blocks of zeros.
+// It has no index, so it is read forward and never held whole. Extractors ignore what follows the zeros; we do not.
+
+#include <fmt/core.h>
+
+#include "formats/archive/formats.h"
+#include "formats/archive/tar_entry.h"
+#include "formats/archive/tar_sparse.h"
+#include "io/errors.h"
+#include "io/reader.h"
+#include "io/text.h"
+
+namespace diffcause::tar {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t largest_extension = 16 * mebibyte;
+constexpr std::size_t record_size = 20 * block_size;
+
+class ArchiveReader {
+ public:
+  ArchiveReader(StreamReader& input, Workspace& workspace, Description& out)
+      : input_(input), workspace_(workspace), out_(out) {
+    out.views.push_back(listing_view("file list", listing_));
+    out.views.push_back({.title = "pax global headers", .fields = [globals = globals_] { return *globals; }});
+  }
+
+  std::optional<Member> next() {
+    consumed_.clear();
+    std::uint64_t start = input_.position();
+    try {
+      std::vector<Extension> extensions;
+      while (std::optional<Header> header = read_header(extensions.empty())) {
+        if ("xXLKg"sv.find(header->type()) == std::string_view::npos)
+          return read_member({std::move(extensions), *header});
+        Extension extension = read_extension(*header);
+        if (header->type() == 'g' && extensions.empty()) {
+          add_fields(extension, std::nullopt, *globals_);
+          consumed_.clear();
+          start = input_.position();
+        } else {
+          extensions.push_back(std::move(extension));
+        }
+      }
+      read_end();
+    } catch (const BadInput& error) {
+      out_.damage.emplace_back(error.what());
+      out_.leftovers.push_back({start, Bytes(consumed_)});
+      out_.leftovers.push_back({input_.position(), input_.take_rest()});
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// Takes bytes that belong to the headers of the entry at hand.
+  Bytes take(std::size_t count) {
+    Bytes bytes = input_.take(count);
+    consumed_ += bytes.view();
+    if (bytes.size() < count) throw BadInput("the archive is cut short", input_.position());
+    return bytes;
+  }
+
+  std::optional<Header> read_header(bool may_end) {
+    if (may_end && input_.peek(block_size).all_zero()) return std::nullopt;
+    const Bytes block = take(block_size);
+    if (!Header::is_valid(block.view()))
+      throw BadInput("a header has a wrong checksum", input_.position() - block_size);
+    return Header(block.view());
+  }
+
+  Extension read_extension(const Header& header) {
+    const auto size = static_cast<std::uint64_t>(header.number(at::size));
+    const std::uint64_t offset = input_.position();
+    if (size > largest_extension || consumed_.size() > largest_extension) {
+      throw BadInput("the headers of an entry are over the limit of 16 MiB", offset);
+    }
+    const Bytes data = take(size);
+    const Bytes padding = take(align_up(size, block_size) - size);
+    const bool has_records = header.type() != 'L' && header.type() != 'K';
+    return {header, std::string(data.view()), std::string(trim_end(padding.view(), "\0"sv)),
+            has_records ? parse_pax_records(data, offset) : PaxRecords()};
+  }
+
+  Member read_member(Entry entry) {
+    if (entry.header.type() == 'S') read_sparse_blocks(input_, entry);
+    const EntryStatus status = entry.status();
+    Member member = entry_member(entry.name(), status);
+    listing_->append(member.listing).push_back('\n');
+
+    const std::uint64_t size = entry.stored_size();
+    const std::uint64_t padding_size = align_up(size, block_size) - size;
+    const Bytes data = input_.take(size);
+    const Bytes padding = input_.take(padding_size);
+    entry.padding = trim_end(padding.view(), "\0"sv);
+    if (member.type == Member::Type::file) member.bytes = data;
+    try {
+      if (data.size() < size || padding.size() < padding_size) throw BadInput("it is cut short", input_.position());
+      if (member.type == Member::Type::file) member.bytes = expand_sparse(entry, data, status.size, workspace_);
+    } catch (const BadInput& error) {
+      out_.damage.push_back(fmt::format("{}: {}", member.name, error.what()));
+    }
+    // A copy, so that a member that waits for its partner does not hold on to the chunk that it came from.
+    member.header = {Bytes(consumed_ + entry.sparse_map + entry.padding)};
+    member.fields = [entry = std::make_shared<const Entry>(std::move(entry))] { return entry->fields(); };
+    return member;
+  }
+
+  void read_end() {
+    const std::uint64_t start = input_.position();
+    const Bytes rest = input_.take_rest();
+    std::size_t zeros = 0;
+    for_each_window(rest, [&zeros](const Bytes& window) {
+      const std::size_t count = window.all_zero() ? window.size() : window.view().find_first_not_of('\0');
+      zeros += count;
+      return count == window.size();
+    });
+    out_.leftovers.push_back({start + zeros, rest.from(zeros)});
+
+    // Two blocks, or as many more as fill a record, depend only on the length of the archive.
+    const bool usual = zeros == 2 * block_size || start + zeros == align_up(start + 2 * block_size, record_size);
+    const Field length{Kind::serialization, "zero bytes", std::to_string(zeros)};
+    out_.views.push_back(
+        {.title = "end of archive", .fields = [length] { return Fields{length}; }, .only_alone = usual});
+  }
+
+  StreamReader& input_;
+  Workspace& workspace_;
+  Description& out_;
+  std::shared_ptr<std::string> listing_ = std::make_shared<std::string>();
+  std::shared_ptr<Fields> globals_ = std::make_shared<Fields>();
+  std::string consumed_;
+};
+
+bool recognises(const File& file) { return Header::is_valid(file.bytes.view().substr(0, block_size)); }
+
+void describe(const File& file, StreamReader& input, Description& out) {
+  out.next_member = [reader = ArchiveReader(input, file.workspace, out)]() mutable { return reader.next(); };
+}
+
+}  // namespace
+}  // namespace diffcause::tar
+
+const diffcause::Format diffcause::tar_format = {.id = "tar",
+                                                 .name = "tape archives (.tar)",
+                                                 .shape = Format::Shape::archive,
+                                                 .recognises = tar::recognises,
+                                                 .describe_stream = tar::describe};

@@ -1,0 +1,110 @@
+#include "formats/archive/tar_header.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/text.h"
+
+namespace diffcause::tar {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool is_octal(char c) { return c >= '0' && c <= '7'; }
+
+bool is_base_256(std::string_view field) { return !field.empty() && static_cast<std::uint8_t>(field.front()) >= 0x80; }
+
+/// How a number is written, whatever its value: each digit that counts becomes `#`.
+std::string number_spelling(std::string_view field) {
+  // The value has room for the last eight bytes only.
+  if (is_base_256(field)) return "base 256 " + to_hex(field.substr(0, std::max<std::size_t>(field.size() - 8, 1)));
+  std::string spelling(field);
+  for (std::size_t i = spelling.find_first_not_of(' '); i < spelling.size() && is_octal(spelling[i]); ++i) {
+    spelling[i] = '#';
+  }
+  return escape_bytes(spelling);
+}
+
+/// Whatever stands in a field after the end of its text.
+std::string_view after_text(std::string_view field) { return trim_end(field.substr(until_nul(field).size()), "\0"sv); }
+
+}  // namespace
+
+std::int64_t parse_number(std::string_view field) {
+  std::uint64_t value = 0;
+  if (is_base_256(field)) {
+    const auto first = static_cast<std::uint8_t>(field.front());
+    value = (first & 0x40U) != 0 ? UINT64_MAX << 8U | first : first & 0x3fU;
+    for (const char c : field.substr(1)) value = value << 8U | static_cast<std::uint8_t>(c);
+  } else {
+    for (std::size_t i = field.find_first_not_of(' '); i < field.size() && is_octal(field[i]); ++i) {
+      value = value << 3U | static_cast<unsigned>(field[i] - '0');
+    }
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+bool Header::is_valid(std::string_view block) {
+  if (block.size() != block_size) return false;
+  const std::string_view stored = block.substr(at::checksum.offset, at::checksum.size);
+  // Some old archivers summed signed bytes.
+  int unsigned_sum = ' ' * at::checksum.size;
+  int signed_sum = unsigned_sum;
+  const auto add = [&](std::string_view bytes, int sign) {
+    for (const char c : bytes) {
+      unsigned_sum += sign * static_cast<std::uint8_t>(c);
+      signed_sum += sign * static_cast<std::int8_t>(c);
+    }
+  };
+  add(block, 1);
+  add(stored, -1);
+  const std::int64_t checksum = parse_number(stored);
+  return std::ranges::any_of(stored, is_octal) && (checksum == unsigned_sum || checksum == signed_sum);
+}
+
+std::string Header::text(Span span) const { return std::string(until_nul(raw(span))); }
+
+std::string Header::name() const {
+  const std::string prefix = is_ustar() ? text(at::prefix) : "";
+  return prefix.empty() ? text(at::name) : prefix + "/" + text(at::name);
+}
+
+void Header::add_spelling_fields(const std::string& label, Fields& fields) const {
+  const auto add = [&](Kind kind, std::string_view name, std::string value) {
+    fields.push_back({kind, label + std::string(name), std::move(value)});
+  };
+  add(Kind::serialization, "dialect", escape_bytes(raw(at::magic)));
+
+  std::string numbers;
+  for (const Span span :
+       {at::mode, at::uid, at::gid, at::size, at::mtime, at::checksum, at::device_major, at::device_minor}) {
+    numbers += number_spelling(raw(span)) + " ";
+  }
+  add(Kind::serialization, "spelling of numbers", numbers);
+
+  std::vector<Span> texts = {at::name, at::link, at::user, at::group};
+  std::vector<Span> unused;
+  if (is_ustar()) {
+    add(Kind::serialization, "length of name prefix", std::to_string(text(at::prefix).size()));
+    texts.push_back(at::prefix);
+    unused = {{500, 12}};
+  } else if (is_gnu()) {
+    add(Kind::member_time, "atime", escape_bytes(trim_end(raw(at::gnu_atime), "\0"sv)));
+    add(Kind::member_time, "ctime", escape_bytes(trim_end(raw(at::gnu_ctime), "\0"sv)));
+    unused = type() == 'S' ? std::vector<Span>{{369, 17}, {495, 17}} : std::vector<Span>{{369, 143}};
+  } else {
+    unused = {{345, 167}};
+  }
+
+  const auto add_spare = [&](std::size_t offset, std::string_view bytes) {
+    // A few spare bytes are an archiver's leavings, and more may be a message.
+    const Kind kind = trim(bytes, "\0"sv).size() <= 16 ? Kind::serialization : Kind::content;
+    if (!bytes.empty()) add(kind, fmt::format("spare bytes at {}", offset), escape_bytes(bytes));
+  };
+  for (const Span span : texts) add_spare(span.offset + text(span).size(), after_text(raw(span)));
+  for (const Span span : unused) add_spare(span.offset, trim_end(raw(span), "\0"sv));
+}
+
+}  // namespace diffcause::tar

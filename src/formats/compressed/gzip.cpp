@@ -1,0 +1,61 @@
+// gzip (RFC 1952). Its header can hold the time and name of the original file: the classic unreproducible bytes.
+
+#include <fmt/core.h>
+
+#include "formats/compressed/formats.h"
+#include "formats/compressed/wrapper.h"
+#include "io/reader.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+constexpr unsigned has_header_crc = 2;
+constexpr unsigned has_extra = 4;
+constexpr unsigned has_name = 8;
+constexpr unsigned has_comment = 16;
+
+std::string level_hint(unsigned extra_flags) {
+  switch (extra_flags) {
+    case 0: return "2 to 8";
+    case 2: return "9";
+    case 4: return "1";
+    default: return fmt::format("unknown ({})", extra_flags);
+  }
+}
+
+FrameHeader read_header(const Bytes& frame, std::string_view payload_name) {
+  Reader reader(frame);
+  const unsigned flags = reader.skip(3).u8();
+  const std::uint32_t mtime = reader.u32();
+  Fields fields = {{Kind::build_time, "mtime", mtime == 0 ? "none" : utc_time(mtime)}};
+  fields.push_back({Kind::compression, "level", level_hint(reader.u8())});
+  fields.push_back({Kind::compression, "operating system", std::to_string(reader.u8())});
+  fields.push_back({Kind::compression, "other flags", std::to_string(flags & ~(has_extra | has_name | has_comment))});
+  if ((flags & has_extra) != 0) {
+    const std::string_view extra = reader.text(reader.u16());
+    // BGZF and dictzip keep the sizes of their blocks here.
+    const bool is_block_index = extra.starts_with("BC") || extra.starts_with("RA");
+    fields.push_back({is_block_index ? Kind::compression : Kind::content, "extra field", escape_bytes(extra)});
+  }
+  if ((flags & has_name) != 0) {
+    const std::string_view name = reader.c_string();
+    fields.push_back({name == payload_name ? Kind::serialization : Kind::text, "original name", std::string(name)});
+  }
+  if ((flags & has_comment) != 0) fields.push_back({Kind::text, "comment", std::string(reader.c_string())});
+  if ((flags & has_header_crc) != 0) fields.push_back({Kind::compression, "header CRC", to_hex(reader.text(2))});
+  return {reader.position(), std::move(fields)};
+}
+
+}  // namespace
+
+const Format gzip_format = {
+    .id = "gzip",
+    .name = "Gzipped files",
+    .shape = Format::Shape::wrapper,
+    .recognises = [](const File& file) { return starts_frame(Codec::gzip, file.bytes); },
+    .describe = [](const File& file,
+                   Description& out) { describe_wrapper({Codec::gzip, "gzip", ".gz", read_header}, file, out); },
+};
+
+}  // namespace diffcause

@@ -1,0 +1,98 @@
+#include "formats/compressed/wrapper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/errors.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+struct Frame {
+  Fields fields;
+  Bytes body;
+};
+
+std::vector<Frame> read_frames(const Wrapper& wrapper, const Bytes& bytes, const DecodeProgress& progress,
+                               std::string_view payload) {
+  std::vector<Frame> frames;
+  const std::vector<std::size_t> starts = progress.stopped ? progress.frame_starts : std::vector<std::size_t>{0};
+  const std::size_t last_end = progress.stopped ? progress.consumed : bytes.size();
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const Bytes frame = bytes.slice(starts[i], (i + 1 < starts.size() ? starts[i + 1] : last_end) - starts[i]);
+    try {
+      FrameHeader header = wrapper.read_header(frame, payload);
+      frames.push_back({std::move(header.fields), frame.from(header.size)});
+    } catch (const BadInput&) {
+      frames.push_back({{{Kind::content, "unreadable header", escape_bytes(frame.view().substr(0, 256))}}, frame});
+    }
+  }
+  return frames;
+}
+
+/// The fields of the first frame, and of each later one that is unlike the one before it.
+Fields header_fields(std::string_view format, const std::vector<Frame>& frames) {
+  const auto same = [](const Field& a, const Field& b) { return a.name == b.name && a.value == b.value; };
+  Fields fields = {{Kind::compression, "format", std::string(format)}};
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (i > 0 && std::ranges::equal(frames[i].fields, frames[i - 1].fields, same)) continue;
+    for (Field field : frames[i].fields) {
+      if (i > 0) field.name = fmt::format("stream {}, {}", i + 1, field.name);
+      fields.push_back(std::move(field));
+    }
+  }
+  return fields;
+}
+
+Fields packing_fields(const std::vector<Frame>& frames) {
+  Digester digester(DigestAlgorithm::sha256);
+  std::size_t size = 0;
+  for (const Frame& frame : frames) {
+    digester.add(frame.body);
+    size += frame.body.size();
+  }
+  return {{Kind::compression, "streams", std::to_string(frames.size())},
+          {Kind::compression, "compressed data", fmt::format("{} bytes, SHA-256 {}", size, digester.finish())}};
+}
+
+}  // namespace
+
+FrameHeader skippable_frame_header(const Bytes& frame) {
+  // pzstd writes one of twelve bytes before each data frame, with the size of that frame.
+  const Kind kind = frame.size() <= 12 ? Kind::compression : Kind::content;
+  return {frame.size(),
+          {{kind, "skippable frame", frame.size() <= kibibyte ? escape_bytes(frame.view()) : fingerprint(frame)}}};
+}
+
+std::string payload_name(std::string_view file_name, std::string_view suffix) {
+  const std::string_view name = base_name(file_name);
+  return name.ends_with(suffix) ? std::string(name.substr(0, name.size() - suffix.size()))
+                                : std::string(name) + "-content";
+}
+
+void describe_wrapper(const Wrapper& wrapper, const File& file, Description& out) {
+  const auto progress = std::make_shared<DecodeProgress>();
+  const std::string name = payload_name(file.name, wrapper.suffix);
+  const auto frames = [wrapper, bytes = file.bytes, progress, name] {
+    return read_frames(wrapper, bytes, *progress, name);
+  };
+
+  out.members.push_back({
+      .name = name,
+      .type = Member::Type::payload,
+      // Files that differ only in the first header need no decoding.
+      .bytes = frames().front().body,
+      .open = [codec = wrapper.codec, bytes = file.bytes, progress] { return decompress(codec, bytes, progress); },
+      .encoding = std::string(wrapper.name),
+      .packing = [frames] { return packing_fields(frames()); },
+  });
+  out.views.push_back({.title = "compression header",
+                       .fields = [frames, format = wrapper.name] { return header_fields(format, frames()); }});
+  out.conclude = [bytes = file.bytes, progress](Description& description) {
+    description.claimed.push_back(progress->stopped ? bytes.slice(0, progress->consumed) : bytes);
+  };
+}
+
+}  // namespace diffcause

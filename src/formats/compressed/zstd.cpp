@@ -1,0 +1,37 @@
+// Zstandard (RFC 8878). Besides data frames there are skippable ones, which decoders ignore and which can hold
+// anything.
+
+#include "formats/compressed/formats.h"
+#include "formats/compressed/wrapper.h"
+#include "io/reader.h"
+
+namespace diffcause {
+namespace {
+
+FrameHeader read_header(const Bytes& frame, std::string_view /*payload_name*/) {
+  if (starts_skippable_frame(frame)) return skippable_frame_header(frame);
+  const unsigned descriptor = frame.at(4);
+  return {0,
+          {{Kind::compression, "check", (descriptor & 4U) != 0 ? "XXH64" : "none"},
+           {Kind::compression, "unused bit", (descriptor & 0x10U) != 0 ? "set" : "clear"}}};
+}
+
+bool recognises(const File& file) {
+  Bytes rest = file.bytes;
+  while (starts_skippable_frame(rest) && rest.size() >= 8)
+    rest = rest.clamp(8 + std::uint64_t{Reader(rest).skip(4).u32()}, rest.size());
+  return starts_frame(Codec::zstd, rest);
+}
+
+}  // namespace
+
+const Format zstd_format = {
+    .id = "zstd",
+    .name = "Zstandard compressed files",
+    .shape = Format::Shape::wrapper,
+    .recognises = recognises,
+    .describe = [](const File& file,
+                   Description& out) { describe_wrapper({Codec::zstd, "zstd", ".zst", read_header}, file, out); },
+};
+
+}  // namespace diffcause

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace diffcause {
+
+extern const Format deb_format;
+extern const Format md5sums_format;
+
+}  // namespace diffcause

@@ -1,0 +1,113 @@
+#include "formats/entry.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+bool is_device(const EntryStatus& status) { return S_ISCHR(status.mode) || S_ISBLK(status.mode); }
+
+char type_letter(std::uint32_t mode) {
+  switch (mode & S_IFMT) {
+    case S_IFREG: return '-';
+    case S_IFDIR: return 'd';
+    case S_IFLNK: return 'l';
+    case S_IFCHR: return 'c';
+    case S_IFBLK: return 'b';
+    case S_IFIFO: return 'p';
+    case S_IFSOCK: return 's';
+    default: return '?';
+  }
+}
+
+std::string owner_column(const std::string& name, std::uint64_t id) {
+  return name.empty() ? std::to_string(id) : fmt::format("{:<8} {:>7}", name, fmt::format("({})", id));
+}
+
+std::string modification_time(const EntryStatus& status) {
+  return fmt::format("{}.{:06}", utc_time(status.mtime), status.mtime_nanoseconds / 1000);
+}
+
+std::string listing_line(const std::string& name, const EntryStatus& status) {
+  std::string mode = mode_string(status.mode);
+  if (status.is_hard_link) mode.front() = 'h';
+  const std::string size = is_device(status) ? fmt::format("{:>3},{:>3}", status.device_major, status.device_minor)
+                                             : std::to_string(status.size);
+  std::string line =
+      fmt::format("{} {:>3} {:>8} {:>8} {:>8} {} {}", mode, status.links, owner_column(status.user, status.uid),
+                  owner_column(status.group, status.gid), size, modification_time(status), name);
+  if (S_ISLNK(status.mode) && !status.is_hard_link) line += " -> " + status.target;
+  return as_one_line(std::move(line));
+}
+
+}  // namespace
+
+std::string mode_string(std::uint32_t mode) {
+  std::string text = type_letter(mode) + std::string("rwxrwxrwx");
+  for (unsigned bit = 0; bit < 9; ++bit) {
+    if ((mode >> bit & 1U) == 0) text[9 - bit] = '-';
+  }
+  if ((mode & S_ISUID) != 0) text[3] = text[3] == 'x' ? 's' : 'S';
+  if ((mode & S_ISGID) != 0) text[6] = text[6] == 'x' ? 's' : 'S';
+  if ((mode & S_ISVTX) != 0) text[9] = text[9] == 'x' ? 't' : 'T';
+  return text;
+}
+
+Member entry_member(std::string name, const EntryStatus& status) {
+  Member member;
+  member.listing = listing_line(name, status);
+  member.name = std::move(name);
+  const auto describe = [&member](Member::Type type, std::string lines) {
+    member.type = type;
+    member.bytes = Bytes(std::move(lines));
+  };
+  if (status.is_hard_link) {
+    describe(Member::Type::hard_link, "hard link to: " + status.target + "\n");
+  } else if (S_ISLNK(status.mode)) {
+    describe(Member::Type::symlink, "destination: " + status.target + "\n");
+  } else if (is_device(status)) {
+    describe(Member::Type::device,
+             fmt::format("device:{}\nmajor: {}\nminor: {}\n", S_ISCHR(status.mode) ? "character" : "block",
+                         status.device_major, status.device_minor));
+  } else if (S_ISFIFO(status.mode) || S_ISSOCK(status.mode)) {
+    describe(Member::Type::pipe, S_ISFIFO(status.mode) ? "named pipe (FIFO)\n" : "UNIX domain socket\n");
+  } else if (S_ISDIR(status.mode)) {
+    member.type = Member::Type::directory;
+  }
+  return member;
+}
+
+Kind owner_kind(std::uint32_t mode) { return (mode & (S_ISUID | S_ISGID)) != 0 ? Kind::privileged_owner : Kind::owner; }
+
+Fields status_fields(const EntryStatus& status) {
+  const auto owner = [](const std::string& name, std::uint64_t id) {
+    return name.empty() ? std::to_string(id) : fmt::format("{} ({})", name, id);
+  };
+  return {
+      {Kind::mode, "mode", fmt::format("{:o}", status.mode), true},
+      {owner_kind(status.mode), "user", owner(status.user, status.uid), true},
+      {owner_kind(status.mode), "group", owner(status.group, status.gid), true},
+      {Kind::size, "size", std::to_string(status.size), !is_device(status)},
+      {Kind::serialization, "links", std::to_string(status.links), true},
+      {Kind::member_time, "mtime", modification_time(status), true},
+      {Kind::member_time, "mtime, nanoseconds", std::to_string(status.mtime_nanoseconds % 1000)},
+  };
+}
+
+View listing_view(std::string title, std::shared_ptr<const std::string> lines) {
+  return {.title = std::move(title),
+          .kind = Kind::echo,
+          .text = [lines = std::move(lines)] { return *lines; },
+          .lists_members = true};
+}
+
+View file_list_view(const std::vector<Member>& members) {
+  auto lines = std::make_shared<std::string>();
+  for (const Member& member : members) lines->append(member.listing).push_back('\n');
+  return listing_view("file list", std::move(lines));
+}
+
+}  // namespace diffcause

@@ -1,0 +1,17 @@
+#pragma once
+
+// Files on disk, as members. Symbolic links are never followed, and devices and pipes are never read.
+
+#include <filesystem>
+
+#include "formats/format.h"
+
+namespace diffcause {
+
+/// Throws std::system_error if there is nothing at `path`.
+Member disk_member(const std::filesystem::path& path);
+
+/// The same for a path that the user named, which is followed if it is a link, and read if it is a pipe.
+Member followed_disk_member(const std::filesystem::path& path);
+
+}  // namespace diffcause
