@@ -1,0 +1,58 @@
+#include "compare/compare.h"
+
+#include <unistd.h>
+
+#include <system_error>
+
+#include "compare/fields.h"
+#include "compare/files.h"
+#include "formats/filesystem/directory.h"
+#include "tree/digest_index.h"
+
+namespace diffcause {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A link is followed, unless it leads nowhere.
+Member input_member(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_symlink(path, ignored) && !fs::exists(path, ignored)) return disk_member(path);
+  Member member = followed_disk_member(path);
+  if (access(path.c_str(), R_OK) != 0) throw std::system_error(errno, std::generic_category(), path);
+  return member;
+}
+
+/// Holds recorded digests against the members. One that matches none is a change, and must not stay summarised.
+void verify_digests(Difference& node, const DigestIndex& index) {
+  std::vector<Fact> wrong;
+  for (Fact& fact : node.facts) {
+    if (fact.kind != Kind::digest) continue;
+    fact.kind = index.matches(fact.left.value_or(""), fact.right.value_or("")) ? Kind::checksum : Kind::content;
+    if (fact.kind == Kind::content) wrong.push_back(fact);
+  }
+  if (!wrong.empty() && node.diff.empty()) {
+    node.comments.emplace_back("These digests changed, but not to match the files that they name.");
+    node.diff = facts_diff(wrong);
+  }
+  for (Difference& child : node.children) verify_digests(child, index);
+}
+
+}  // namespace
+
+Difference compare_paths(const fs::path& left, const fs::path& right, const CompareOptions& options) {
+  const Sides<Member> inputs{input_member(left), input_member(right)};
+  CompareOptions settled = options;
+  if (settled.metadata == CompareOptions::Metadata::automatic) {
+    const bool directories =
+        inputs.left.type == Member::Type::directory && inputs.right.type == Member::Type::directory;
+    settled.metadata = directories ? CompareOptions::Metadata::compared : CompareOptions::Metadata::excluded;
+  }
+  Workspace workspace(options.deadline, options.memory_budget);
+  Difference root = compare_files(inputs.left, inputs.right, {settled, workspace}).node;
+  // After a time-out the members that would match may never have been read.
+  if (!options.deadline.passed()) verify_digests(root, DigestIndex(root));
+  return root;
+}
+
+}  // namespace diffcause

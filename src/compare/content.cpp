@@ -1,0 +1,88 @@
+#include "compare/content.h"
+
+#include <algorithm>
+
+#include "formats/registry.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t head_size = 64 * kibibyte;
+
+}  // namespace
+
+Content::Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace)
+    : file_{member.name, {}, workspace, std::move(ancestors), member.path},
+      source_(member.open ? member.open() : stream_of(member.bytes), workspace),
+      is_decoded_(member.open && member.path.empty()) {}
+
+bool Content::can_stream() {
+  if (!is_decoded_) return false;
+  file_.bytes = source_.peek(head_size);
+  return file_.bytes.size() == head_size && std::ranges::any_of(all_formats(), [this](const Format* format) {
+           return format->describe_stream != nullptr && format->recognises(file_);
+         });
+}
+
+void Content::load() {
+  file_.bytes = source_.take_rest();
+  is_whole_ = true;
+}
+
+void Content::start_digests(const std::vector<DigestAlgorithm>& algorithms) {
+  for (const DigestAlgorithm algorithm : algorithms) digesters_.emplace_back(algorithm);
+  const auto add = [this](const Bytes& bytes) {
+    for (Digester& digester : digesters_) digester.add(bytes);
+  };
+  if (is_whole_) {
+    add(file_.bytes);
+  } else if (!digesters_.empty()) {
+    source_.observe(add);
+  }
+}
+
+std::vector<std::string> Content::finish_digests() {
+  std::vector<std::string> digests;
+  digests.reserve(digesters_.size());
+  for (Digester& digester : digesters_) digests.push_back(digester.finish());
+  return digests;
+}
+
+const Format* Content::recognise() const {
+  for (const Format* format : all_formats()) {
+    if ((is_whole_ || format->describe_stream != nullptr) && format->recognises(file_)) return format;
+  }
+  return nullptr;
+}
+
+void Content::describe(const Format& format, Description& out) {
+  try {
+    if (format.describe_stream == nullptr) {
+      format.describe(file_, out);
+      return;
+    }
+    if (is_whole_) replay_ = std::make_unique<StreamReader>(stream_of(file_.bytes), file_.workspace);
+    format.describe_stream(file_, is_whole_ ? *replay_ : source_, out);
+  } catch (const BadInput& error) {
+    out.damage.emplace_back(error.what());
+  }
+}
+
+bool is_known_equal(const Member& left, const Member& right) {
+  if (left.type != right.type || left.describe || right.describe) return false;
+  const bool stored_alike = left.open || right.open ? !left.encoding.empty() && left.encoding == right.encoding : true;
+  return stored_alike && left.bytes == right.bytes;
+}
+
+std::vector<MemberDigest> digests_of_content(const Member& member, std::string MemberDigest::* side,
+                                             Workspace& workspace) {
+  if (member.type != Member::Type::file || member.digests.of_itself.empty()) return {};
+  Content content(member, {}, workspace);
+  content.load();
+  content.start_digests(member.digests.of_itself);
+  std::vector<MemberDigest> digests;
+  for (std::string& digest : content.finish_digests()) digests.emplace_back().*side = std::move(digest);
+  return digests;
+}
+
+}  // namespace diffcause

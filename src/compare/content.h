@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "compare/scope.h"
+#include "tree/difference.h"
+
+namespace diffcause {
+
+/// The content of one member while it is compared: whole, or as a stream of which only the start has been seen.
+class Content {
+ public:
+  /// Starts decoding, if there is any to do.
+  Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace);
+
+  /// Reads the start, and tells whether the rest is long and in a format that can be read forward.
+  bool can_stream();
+  /// Reads all of it.
+  void load();
+  /// Computes these digests, of the whole or as the stream passes.
+  void start_digests(const std::vector<DigestAlgorithm>& algorithms);
+  std::vector<std::string> finish_digests();
+
+  /// The first format that recognises it, if any.
+  [[nodiscard]] const Format* recognise() const;
+  /// Damage goes into the description.
+  void describe(const Format& format, Description& out);
+
+  [[nodiscard]] const File& file() const { return file_; }
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
+  /// What went wrong in decoding it, so far.
+  [[nodiscard]] const std::string& damage() const { return source_.damage(); }
+
+ private:
+  File file_;
+  StreamReader source_;
+  bool is_decoded_;
+  bool is_whole_ = false;
+  std::unique_ptr<StreamReader> replay_;  ///< reads the whole content again, for a format that wants a stream
+  std::vector<Digester> digesters_;
+};
+
+/// Whether the two are equal, as far as that can be told without opening them.
+bool is_known_equal(const Member& left, const Member& right);
+
+/// The recorded digests of a member, on one `side` of each result.
+std::vector<MemberDigest> digests_of_content(const Member& member, std::string MemberDigest::* side,
+                                             Workspace& workspace);
+
+}  // namespace diffcause

@@ -1,0 +1,143 @@
+#include "compare/descriptions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "compare/failures.h"
+#include "compare/members.h"
+#include "compare/other_bytes.h"
+#include "compare/views.h"
+#include "diff/line_diff.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t most_damage_notes = 10;
+
+template <typename T>
+void append(std::vector<T>& to, std::vector<T> items) {
+  std::ranges::move(items, std::back_inserter(to));
+}
+
+void add_child(Difference& node, Difference child) {
+  if (!child.empty()) node.children.push_back(std::move(child));
+}
+
+/// Must run before the members are consumed.
+void claim_members(Description& description) {
+  for (const Member& member : description.members) {
+    append(description.claimed, member.header);
+    if (!member.open) description.claimed.push_back(member.bytes);
+  }
+}
+
+std::vector<Leftover> leftovers_of(const Described& side) {
+  Description& description = side.description;
+  if (side.format == nullptr || side.format->describe_stream != nullptr) return description.leftovers;
+  for (const View& view : description.views) append(description.claimed, view.covers);
+  std::vector<Leftover> leftovers = description.leftovers;
+  append(leftovers, unclaimed(side.file->bytes, description.claimed));
+  return leftovers;
+}
+
+bool is_container(const Described& side) {
+  return side.format != nullptr && side.format->shape != Format::Shape::single;
+}
+
+Difference compare_file_types(const File& left, const File& right, const Scope& scope) {
+  const auto file_type = [&scope](const File& file) {
+    const std::string type = scope.workspace.libmagic().description(file.bytes.view());
+    return type.substr(0, type.find(", original size modulo")) + "\n";
+  };
+  const std::string title = "filetype from file(1)";
+  return {.left_title = title,
+          .right_title = title,
+          .diff = unified_diff(file_type(left), file_type(right), scope.options.context_lines),
+          .kind = Kind::echo};
+}
+
+/// Moves what an untitled view found onto the file's own node.
+void merge_into(Difference& node, Difference view) {
+  node.diff += view.diff;
+  node.diff_has_offsets = view.diff_has_offsets;
+  node.kind = view.kind;
+  append(node.comments, std::move(view.comments));
+  append(node.facts, std::move(view.facts));
+  append(node.gaps, std::move(view.gaps));
+}
+
+void add_views(std::vector<ViewResult>& views, MemberResults& members, Difference& node) {
+  for (ViewResult& view : views) {
+    // A listing that was not read to its end would show members as missing that are not.
+    if (view.only_alone || (view.lists_members && !members.read_to_end)) continue;
+    if (view.lists_members && !view.node.empty()) append(view.node.facts, std::exchange(members.changes.shown, {}));
+    if (view.node.left_title.empty()) {
+      merge_into(node, std::move(view.node));
+    } else {
+      add_child(node, std::move(view.node));
+    }
+    add_child(node, std::move(view.further));
+  }
+  append(members.changes.unshown, std::move(members.changes.shown));
+}
+
+}  // namespace
+
+void note_damage(const Description& left, const Description& right, Difference& node) {
+  const std::size_t count = std::max(left.damage.size(), right.damage.size());
+  for (std::size_t i = 0; i < std::min(count, most_damage_notes); ++i) {
+    note_damage({i < left.damage.size() ? left.damage[i] : "", i < right.damage.size() ? right.damage[i] : ""}, node);
+  }
+  if (count > most_damage_notes) node.note_gap(fmt::format("Damaged in {} more places.", count - most_damage_notes));
+}
+
+bool compare_descriptions(const Described& left, const Described& right, const RecordedDigests& digests,
+                          const Scope& scope, Difference& node) {
+  Scope inside = scope;
+  inside.ancestors.left.push_back(left.self);
+  inside.ancestors.right.push_back(right.self);
+  claim_members(left.description);
+  claim_members(right.description);
+  MemberResults members = compare_members(left.description, right.description, digests, inside, node);
+  for (Description* description : {&left.description, &right.description}) {
+    if (description->conclude) description->conclude(*description);
+  }
+
+  std::vector<ViewResult> views = compare_views(left.description.views, right.description.views, scope);
+  add_views(views, members, node);
+  const bool is_wrapper = left.format != nullptr && left.format->shape == Format::Shape::wrapper;
+  add_child(node, facts_node(is_wrapper ? "compression" : "member headers", std::move(members.changes.unshown)));
+  const auto members_start = std::ssize(node.children);
+  append(node.children, std::move(members.nodes));
+  append(node.digests, std::move(members.digests));
+
+  if (std::ranges::any_of(views, &ViewResult::partial)) {
+    node.gaps.emplace_back("Its views show only a part of it.");
+  } else {
+    add_child(node, compare_leftovers(leftovers_of(left), leftovers_of(right), scope));
+  }
+  if (node.diff.empty() && node.children.empty()) {
+    for (ViewResult& view : views) {
+      if (view.only_alone) add_child(node, std::move(view.node));
+    }
+  }
+
+  const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end;
+  if (differs && is_container(left) && is_container(right)) {
+    if (Difference types = compare_file_types(*left.file, *right.file, scope); !types.empty()) {
+      node.children.insert(node.children.begin() + members_start, std::move(types));
+    }
+  }
+  for (const Description* description : {&left.description, &right.description}) {
+    for (const std::string& comment : description->comments) {
+      if (differs && std::ranges::find(node.comments, comment) == node.comments.end()) node.comments.push_back(comment);
+    }
+  }
+  note_damage(left.description, right.description, node);
+  return differs;
+}
+
+}  // namespace diffcause

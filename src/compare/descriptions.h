@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compare/scope.h"
+#include "tree/difference.h"
+
+namespace diffcause {
+
+/// One side, as its format described it. A directory or a part has no file and no format.
+struct Described {
+  Description& description;
+  Ancestor self;
+  const File* file = nullptr;
+  const Format* format = nullptr;
+};
+
+/// Gives `node` its children: views, members, and the bytes that neither claims. Tells whether any of them differs.
+bool compare_descriptions(const Described& left, const Described& right, const RecordedDigests& digests,
+                          const Scope& scope, Difference& node);
+
+/// Notes the damage that either format found.
+void note_damage(const Description& left, const Description& right, Difference& node);
+
+}  // namespace diffcause

@@ -1,0 +1,100 @@
+#include "compare/dumps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "diff/hex_diff.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+// More, or longer, changed strings than this are content, whatever they say.
+constexpr std::size_t most_strings = 100'000;
+constexpr std::size_t longest_string = 64 * kibibyte;
+constexpr std::size_t widest_margin = 4 * kibibyte;
+constexpr std::size_t sample_size = 16;
+
+HexSide hex_side(const Dump& dump) {
+  return {dump.bytes, dump.style == Dump::Style::xxd ? write_xxd_row : write_readelf_row, dump.address, dump.heading,
+          dump.footer};
+}
+
+bool is_string_byte(char c) { return is_printable_ascii(c) || c == '\t' || static_cast<std::uint8_t>(c) >= 0x80; }
+
+std::string_view text_of(const Dump& dump, Range range) { return dump.bytes.view().substr(range.begin, range.size()); }
+
+/// Widens each edit to the string around it, and joins those that share one.
+std::vector<Edit> widen_to_strings(std::string_view left, const std::vector<Edit>& edits) {
+  std::vector<Edit> strings;
+  for (std::size_t i = 0; i < edits.size(); ++i) {
+    Edit edit = edits[i];
+    const std::size_t floor = std::max(strings.empty() ? 0 : strings.back().left.end,
+                                       edit.left.begin - std::min(edit.left.begin, widest_margin));
+    const std::size_t ceiling =
+        std::min(i + 1 < edits.size() ? edits[i + 1].left.begin : left.size(), edit.left.end + widest_margin);
+    for (; edit.left.begin > floor && is_string_byte(left[edit.left.begin - 1]); --edit.left.begin) --edit.right.begin;
+    for (; edit.left.end < ceiling && is_string_byte(left[edit.left.end]); ++edit.left.end) ++edit.right.end;
+    if (!strings.empty() && strings.back().left.end == edit.left.begin) {
+      strings.back().left.end = edit.left.end;
+      strings.back().right.end = edit.right.end;
+    } else {
+      strings.push_back(edit);
+    }
+  }
+  return strings;
+}
+
+std::string place_of(const Dump& dump, const Edit& edit) {
+  return fmt::format("bytes at {:#x}", dump.address + edit.left.begin);
+}
+
+Fact first_bytes_fact(const Dump& left, const Dump& right, const Edit& edit, Kind kind) {
+  const auto sample = [](std::string_view bytes) {
+    return to_hex(bytes.substr(0, sample_size)) + (bytes.size() > sample_size ? "..." : "");
+  };
+  return {.kind = kind,
+          .name = place_of(left, edit),
+          .left = sample(text_of(left, edit.left)),
+          .right = sample(text_of(right, edit.right))};
+}
+
+void add_facts(const Dump& left, const Dump& right, const std::vector<Edit>& edits, Kind kind,
+               std::vector<Fact>& facts) {
+  if (kind != Kind::text || edits.size() > most_strings) {
+    facts.push_back(first_bytes_fact(left, right, edits.front(), kind == Kind::text ? Kind::content : kind));
+    return;
+  }
+  for (const Edit& edit : widen_to_strings(left.bytes.view(), edits)) {
+    if (std::max(edit.left.size(), edit.right.size()) > longest_string) {
+      facts.push_back(first_bytes_fact(left, right, edit, Kind::content));
+    } else {
+      facts.push_back({.kind = Kind::text,
+                       .name = place_of(left, edit),
+                       .left = std::string(text_of(left, edit.left)),
+                       .right = std::string(text_of(right, edit.right))});
+    }
+  }
+}
+
+}  // namespace
+
+void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& scope, Difference& node) {
+  const ByteDiff diff = diff_bytes(left.bytes, right.bytes, scope.options.deadline);
+  HexDiff rows = hex_diff(hex_side(left), hex_side(right), diff, scope.options.context_lines);
+  if (rows.unified.empty()) return;
+  node.diff += rows.unified;
+  node.diff_has_offsets = left.style == Dump::Style::xxd;
+  node.kind = kind;
+  for (std::string& note : rows.notes) node.comments.push_back(std::move(note));
+  if (!diff.edits.empty()) add_facts(left, right, diff.edits, kind, node.facts);
+  if (left.address != right.address) {
+    node.facts.push_back({.kind = Kind::offset,
+                          .name = "address",
+                          .left = fmt::format("{:#x}", left.address),
+                          .right = fmt::format("{:#x}", right.address)});
+  }
+}
+
+}  // namespace diffcause

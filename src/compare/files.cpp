@@ -1,0 +1,182 @@
+// Decides how two members are to be compared: not at all, by type, by their formats' descriptions, or as bytes.
+
+#include "compare/files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compare/content.h"
+#include "compare/descriptions.h"
+#include "compare/dumps.h"
+#include "compare/failures.h"
+#include "compare/views.h"
+#include "diff/line_diff.h"
+#include "formats/text/text.h"
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+using Type = Member::Type;
+using Verdict = FileResult::Verdict;
+
+bool has_file_content(const Member& member) { return member.type == Type::file || member.type == Type::payload; }
+
+std::string type_name(const Member& member) {
+  switch (member.type) {
+    case Type::directory: return "directory";
+    case Type::symlink: return "symlink";
+    case Type::hard_link: return "hard link";
+    case Type::device: return "device";
+    case Type::pipe: return "socket/FIFO";
+    default: return "file";
+  }
+}
+
+/// Links, devices and pipes, and any two members of unlike types.
+void compare_special(const Member& left, const Member& right, const Scope& scope, Difference& node) {
+  const bool same_type = left.type == right.type;
+  const auto lines = [&](const Member& member) {
+    std::string text = same_type ? "" : fmt::format("type: {}\n", type_name(member));
+    if (!has_file_content(member)) return text.append(member.bytes.view());
+    Content content(member, {}, scope.workspace);
+    content.load();
+    return fmt::format("{}content: {}\n", text, fingerprint(content.file().bytes));
+  };
+  node.diff = unified_diff(lines(left), lines(right), scope.options.context_lines);
+  node.kind = same_type && left.type == Type::symlink ? Kind::text : Kind::content;
+  if (same_type && !node.diff.empty()) node.comments.push_back(type_name(left));
+}
+
+void compare_described(const Member& left, const Member& right, const Scope& scope, Difference& node) {
+  Sides<Description> sides;
+  if (left.describe) left.describe(sides.left);
+  if (right.describe) right.describe(sides.right);
+  const std::string_view format = left.type == Type::directory ? "directory" : "part";
+  node.format = format;
+  compare_descriptions({.description = sides.left, .self = {format, left.name}},
+                       {.description = sides.right, .self = {format, right.name}}, left.digests, scope, node);
+}
+
+bool is_wrapper(const Format* format) { return format != nullptr && format->shape == Format::Shape::wrapper; }
+
+/// Lets an uncompressed file be compared with the payload of a compressed one.
+constexpr Format uncompressed = {
+    .id = "uncompressed",
+    .shape = Format::Shape::wrapper,
+    .describe =
+        [](const File& file, Description& out) {
+          out.members.push_back({.name = file.name, .type = Type::payload, .bytes = file.bytes});
+          out.views.push_back(
+              {.title = "compression header", .fields = [] { return Fields{{Kind::compression, "format", "none"}}; }});
+        },
+};
+
+/// The formats to describe the two sides by; none if they have too little in common.
+Sides<const Format*> choose_formats(const Content& left, const Content& right) {
+  const Format* a = left.recognise();
+  const Format* b = right.recognise();
+  if (a == b) return {a, b};
+  if (is_wrapper(a) || is_wrapper(b)) return {is_wrapper(a) ? a : &uncompressed, is_wrapper(b) ? b : &uncompressed};
+  if (a != nullptr && b != nullptr && a->shape == Format::Shape::archive && b->shape == a->shape) return {a, b};
+  if (text_format.recognises(left.file()) && text_format.recognises(right.file())) return {&text_format, &text_format};
+  return {};
+}
+
+bool is_unreadable(const Description& description) {
+  return !description.damage.empty() && description.views.empty() && description.members.empty();
+}
+
+void compare_by_format(Content& left, Content& right, const RecordedDigests& digests, const Scope& scope,
+                       Difference& node) {
+  const Sides<const Format*> formats = choose_formats(left, right);
+  if (formats.left != nullptr) {
+    node.format = formats.left->id;
+    Sides<Description> sides;
+    run_both([&] { left.describe(*formats.left, sides.left); }, [&] { right.describe(*formats.right, sides.right); });
+    if (is_unreadable(sides.left) || is_unreadable(sides.right)) {
+      note_damage(sides.left, sides.right, node);
+    } else {
+      const auto described = [](Description& description, const Content& content, const Format& format) {
+        return Described{description, {format.id, content.file().name}, &content.file(), &format};
+      };
+      if (compare_descriptions(described(sides.left, left, *formats.left),
+                               described(sides.right, right, *formats.right), digests, scope, node))
+        return;
+      if (!left.is_whole()) return;
+      node.comments.push_back(
+          fmt::format("Format-specific differences are supported for {} but no file-specific differences were "
+                      "detected; falling back to a binary diff.",
+                      formats.left->name));
+    }
+  }
+  // Bytes that a format could not account for are never offered to the rules for strings.
+  compare_dumps({left.file().bytes}, {right.file().bytes}, formats.left == nullptr ? Kind::text : Kind::content, scope,
+                node);
+}
+
+void compare_contents(const Member& left_member, const Member& right_member, const Scope& scope, FileResult& result) {
+  Content left(left_member, scope.ancestors.left, scope.workspace);
+  Content right(right_member, scope.ancestors.right, scope.workspace);
+  const bool streams = left.can_stream() && right.can_stream();
+  if (!streams) run_both([&] { left.load(); }, [&] { right.load(); });
+
+  if (streams || left.file().bytes != right.file().bytes) {
+    const std::vector<DigestAlgorithm>& algorithms = left_member.digests.of_itself;
+    if (!algorithms.empty())
+      run_both([&] { left.start_digests(algorithms); }, [&] { right.start_digests(algorithms); });
+    compare_by_format(left, right, left_member.digests, scope, result.node);
+    const Sides<std::vector<std::string>> digests{left.finish_digests(), right.finish_digests()};
+    for (std::size_t i = 0; i < algorithms.size(); ++i) result.digests.push_back({digests.left[i], digests.right[i]});
+  }
+  note_damage({left.damage(), right.damage()}, result.node);
+}
+
+/// Without opening them, as is all that is allowed after the time-out.
+bool is_known_different(const Member& left, const Member& right) {
+  if (left.type != right.type || left.bytes != right.bytes) return true;
+  std::error_code unknown;
+  return left.type == Type::file && !left.path.empty() &&
+         file_size(left.path, unknown) != file_size(right.path, unknown);
+}
+
+void compare_members_of_any_type(const Member& left, const Member& right, const Scope& scope, FileResult& result) {
+  if (is_known_equal(left, right)) return;
+  const auto depth = std::ranges::count_if(scope.ancestors.left, [](const Ancestor& ancestor) {
+    return ancestor.format != "directory" && ancestor.format != "part";
+  });
+  if (!scope.ancestors.left.empty() && scope.options.deadline.passed()) {
+    if (is_known_different(left, right)) throw LimitReached(Deadline::message);
+    result.verdict = Verdict::skipped;
+  } else if (has_file_content(left) && has_file_content(right)) {
+    if (static_cast<std::size_t>(depth) >= scope.options.max_container_depth && depth > 0) {
+      throw LimitReached(fmt::format("Files differ, but lie below the limit of --max-container-depth {}.", depth));
+    }
+    compare_contents(left, right, scope, result);
+  } else if (left.type == right.type && (left.describe || right.describe)) {
+    compare_described(left, right, scope, result.node);
+  } else {
+    compare_special(left, right, scope, result.node);
+  }
+}
+
+}  // namespace
+
+FileResult compare_files(const Member& left, const Member& right, const Scope& scope) {
+  const auto title = [](const Member& member) { return member.title.empty() ? member.name : member.title; };
+  FileResult result{.node = {.left_title = title(left),
+                             .right_title = title(right),
+                             .role = left.type == Type::part ? Difference::Role::part : Difference::Role::file}};
+  survive(result.node, [&] { compare_members_of_any_type(left, right, scope, result); });
+  if (result.node.empty() && result.verdict != Verdict::skipped) result.verdict = Verdict::equal;
+
+  if (scope.options.metadata == CompareOptions::Metadata::compared && !left.metadata.empty()) {
+    for (ViewResult& view : compare_views(left.metadata, right.metadata, scope)) {
+      if (!view.node.empty()) result.node.children.push_back(std::move(view.node));
+    }
+  }
+  return result;
+}
+
+}  // namespace diffcause

@@ -1,0 +1,223 @@
+#include "compare/members.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "compare/content.h"
+#include "compare/failures.h"
+#include "compare/files.h"
+#include "compare/pairing.h"
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+// Pairs go to other threads in batches while reading goes on. At most two batches exist, which bounds the memory
+// that they hold, and how many comparisons a waiting thread can start on top of each other.
+constexpr std::uint64_t batch_bytes = 8 * mebibyte;
+constexpr std::size_t batch_pairs = 1024;
+
+/// What one pair, or one member without a partner, contributes.
+struct Outcome {
+  Difference node;
+  FieldChanges changes;
+  std::vector<MemberDigest> digests;
+};
+
+Fields fields_of(const std::function<Fields()>& fields) { return fields ? fields() : Fields(); }
+
+bool headers_equal(const Member& left, const Member& right) {
+  return left.header == right.header && left.listing == right.listing && left.name == right.name;
+}
+
+class MemberComparison {
+ public:
+  MemberComparison(Description& left, Description& right, const RecordedDigests& digests, const Scope& scope)
+      : pairing_(left, right, scope.workspace),
+        streams_(left.next_member || right.next_member),
+        digests_(digests),
+        scope_(scope) {}
+
+  MemberResults run(Difference& container) {
+    MemberResults results;
+    results.read_to_end = survive(container, [this] {
+      while (std::optional<Sides<Placed>> pair = pairing_.next()) {
+        add(*std::move(pair));
+        if (streams_) scope_.options.deadline.check();
+      }
+      add_unpaired();
+    });
+    survive(container, [this] {
+      start_batch();
+      tasks_.wait();
+    });
+    if (skipped_some_) survive(container, [this] { scope_.options.deadline.check(); });
+
+    for (auto& [place, outcome] : outcomes_) {
+      if (!outcome.node.empty()) results.nodes.push_back(std::move(outcome.node));
+      results.changes.append(std::move(outcome.changes));
+      std::ranges::move(outcome.digests, std::back_inserter(results.digests));
+    }
+    if (order_) {
+      if (order_->kind == Kind::member_order && pairing_.names_repeat()) order_->kind = Kind::significant_order;
+      (has_listing_ ? results.changes.shown : results.changes.unshown).push_back(*std::move(order_));
+    }
+    return results;
+  }
+
+ private:
+  struct Job {
+    std::size_t place = 0;
+    std::optional<Member> left;
+    std::optional<Member> right;
+  };
+
+  void add(Sides<Placed> pair) {
+    check_order(pair);
+    Member& left = pair.left.member;
+    Member& right = pair.right.member;
+    bytes_since_batch_ += left.bytes.size();
+    if (!headers_equal(left, right) || !left.metadata.empty() || !is_known_equal(left, right)) {
+      batch_.push_back({pair.left.index, std::move(left), std::move(right)});
+    }
+    if (batch_.size() >= batch_pairs || (streams_ && bytes_since_batch_ >= batch_bytes)) start_batch();
+  }
+
+  /// Pairs arrive as the later of the two is read, so the order is kept just if both indices keep rising.
+  void check_order(const Sides<Placed>& pair) {
+    const Member& member = pair.left.member;
+    has_listing_ = !member.listing.empty();
+    if (!order_ && previous_ && (pair.left.index < previous_->left || pair.right.index < previous_->right)) {
+      const auto order = [&](bool earlier) {
+        return fmt::format("{} before {}", earlier ? member.name : previous_name_,
+                           earlier ? previous_name_ : member.name);
+      };
+      order_ = {.kind = member.type == Member::Type::part ? Kind::content_order : Kind::member_order,
+                .name = "order",
+                .left = order(pair.left.index < previous_->left),
+                .right = order(pair.right.index < previous_->right)};
+    }
+    previous_ = {pair.left.index, pair.right.index};
+    previous_name_ = member.name;
+  }
+
+  void add_unpaired() {
+    auto [left, right] = pairing_.take_unpaired();
+    const Sides<std::size_t> counts = pairing_.counts();
+    if (counts.left == 1 && counts.right == 1 && !left.empty()) {
+      batch_.push_back({0, std::move(left.front().member), std::move(right.front().member)});
+      return;
+    }
+    for (Placed& placed : left) batch_.push_back({.place = placed.index, .left = std::move(placed.member)});
+    for (Placed& placed : right)
+      batch_.push_back({.place = counts.left + placed.index, .right = std::move(placed.member)});
+  }
+
+  void start_batch() {
+    bytes_since_batch_ = 0;
+    if (batch_.empty()) return;
+    tasks_.wait();
+    running_ = std::exchange(batch_, {});
+    tasks_.run([this] {
+      for_each_index(running_.size(), [this](std::size_t i) {
+        Job job = std::exchange(running_[i], {});
+        Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right) : compare_alone(job);
+        if (outcome.node.empty() && outcome.changes.shown.empty() && outcome.changes.unshown.empty()) return;
+        const std::scoped_lock lock(mutex_);
+        outcomes_.emplace(job.place, std::move(outcome));
+      });
+    });
+  }
+
+  RecordedDigests digests_of(const Member& member) const {
+    if (member.type == Member::Type::payload)
+      return {.of_itself = digests_.of_payload, .of_members = digests_.of_members};
+    RecordedDigests digests = member.digests;
+    digests.of_itself.insert(digests.of_itself.end(), digests_.of_members.begin(), digests_.of_members.end());
+    return digests;
+  }
+
+  Outcome compare_pair(Member& left, Member& right) {
+    Outcome outcome;
+    left.digests = digests_of(left);
+    const bool renamed =
+        left.name != right.name && left.type != Member::Type::payload && (left.key.empty() || left.key != right.key);
+    FileResult result = compare_files(left, right, scope_);
+    outcome.node = std::move(result.node);
+    outcome.digests = std::move(result.digests);
+    if (result.verdict == FileResult::Verdict::skipped) skipped_some_ = true;
+
+    survive(outcome.node, [&] {
+      const bool listing_differs = left.listing != right.listing;
+      if (renamed) {
+        (listing_differs ? outcome.changes.shown : outcome.changes.unshown)
+            .push_back({Kind::member_name, left.name, "name", left.name, right.name});
+        if (outcome.digests.empty()) outcome.digests = digests_of_content(left, &MemberDigest::left, scope_.workspace);
+        if (result.verdict == FileResult::Verdict::equal) {
+          for (MemberDigest& digest : outcome.digests) digest.right = digest.left;
+        }
+      }
+      if (!headers_equal(left, right))
+        outcome.changes.add(fields_of(left.fields), fields_of(right.fields), listing_differs, left.name);
+      if (result.verdict == FileResult::Verdict::equal && left.bytes != right.bytes) {
+        outcome.changes.add(fields_of(left.packing), fields_of(right.packing), false,
+                            left.type == Member::Type::payload ? "" : left.name);
+      }
+    });
+    return outcome;
+  }
+
+  Outcome compare_alone(Job& job) {
+    Member& member = job.left ? *job.left : *job.right;
+    Outcome outcome;
+    // A file on one side shows only in the listing, but a part has none to show in.
+    if (member.type == Member::Type::part) {
+      const Member nothing{.name = member.name, .type = Member::Type::part, .title = member.title};
+      outcome.node = compare_files(job.left ? member : nothing, job.left ? nothing : member, scope_).node;
+      return outcome;
+    }
+    // A table of the container's own, such as an index, exists for the sake of the members.
+    Fact fact{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};
+    (job.left ? fact.left : fact.right) = member.name;
+    (member.listing.empty() ? outcome.changes.unshown : outcome.changes.shown).push_back(std::move(fact));
+    member.digests = digests_of(member);
+    survive(outcome.node, [&] {
+      outcome.digests =
+          digests_of_content(member, job.left ? &MemberDigest::left : &MemberDigest::right, scope_.workspace);
+    });
+    return outcome;
+  }
+
+  Pairing pairing_;
+  bool streams_;
+  const RecordedDigests& digests_;
+  const Scope& scope_;
+
+  std::optional<Sides<std::size_t>> previous_;
+  std::string previous_name_;
+  std::optional<Fact> order_;
+  bool has_listing_ = false;
+
+  std::vector<Job> batch_;
+  std::uint64_t bytes_since_batch_ = 0;
+  std::vector<Job> running_;
+  std::mutex mutex_;
+  std::map<std::size_t, Outcome> outcomes_;  ///< by place, so that the threads' timing does not show
+  std::atomic<bool> skipped_some_ = false;
+  TaskGroup tasks_;
+};
+
+}  // namespace
+
+MemberResults compare_members(Description& left, Description& right, const RecordedDigests& digests, const Scope& scope,
+                              Difference& container) {
+  return MemberComparison(left, right, digests, scope).run(container);
+}
+
+}  // namespace diffcause

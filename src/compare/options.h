@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+#include "io/deadline.h"
+#include "io/workspace.h"
+
+namespace diffcause {
+
+struct CompareOptions {
+  /// Whether to compare the mode, owner and time of files on disk. `automatic` does so for two directories.
+  enum class Metadata { automatic, compared, excluded };
+
+  std::size_t context_lines = 7;
+  std::size_t max_container_depth = 50;
+  std::size_t memory_budget = Workspace::default_memory_budget;
+  Metadata metadata = Metadata::automatic;
+  Deadline deadline;
+};
+
+}  // namespace diffcause

@@ -1,0 +1,94 @@
+#include "compare/pairing.h"
+
+#include <algorithm>
+#include <array>
+
+namespace diffcause {
+namespace {
+
+// A member that has waited while this much more was read is about to keep an old chunk alive.
+constexpr std::uint64_t patience = 4 * mebibyte;
+
+const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
+
+}  // namespace
+
+Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
+    : left_{.source = left}, right_{.source = right}, workspace_(workspace) {}
+
+std::optional<Member> Pairing::Side::read() {
+  std::optional<Member> member;
+  if (count < source.members.size()) {
+    member = std::move(source.members[count]);
+  } else if (source.next_member) {
+    member = source.next_member();
+  }
+  ended = !member;
+  if (member) {
+    ++count;
+    bytes_read += member->bytes.size();
+    name_hashes.push_back(std::hash<std::string>()(member->name));
+  }
+  return member;
+}
+
+std::optional<Placed> Pairing::Side::take_waiting(const std::string& key) {
+  const auto found = waiting_names.lower_bound(key);
+  if (found == waiting_names.end() || found->first != key) return std::nullopt;
+  auto node = waiting.extract(found->second);
+  waiting_names.erase(found);
+  return Placed{node.key(), std::move(node.mapped())};
+}
+
+void Pairing::Side::wait(Placed placed, Workspace& workspace) {
+  waiting_names.emplace(key_of(placed.member), placed.index);
+  waiting.emplace(placed.index, std::move(placed.member));
+  if (!source.next_member) return;
+  in_chunks.push_back({placed.index, bytes_read});
+  for (; !in_chunks.empty(); in_chunks.pop_front()) {
+    const auto oldest = waiting.find(in_chunks.front().index);
+    if (oldest == waiting.end()) continue;
+    if (bytes_read - in_chunks.front().bytes_read < patience) break;
+    oldest->second.bytes = workspace.set_aside(oldest->second.bytes);
+  }
+}
+
+std::optional<Sides<Placed>> Pairing::next() {
+  while (!left_.ended || !right_.ended) {
+    // The side with fewer members waiting is the one that has fallen behind.
+    const bool from_left = right_.ended || (!left_.ended && left_.waiting.size() <= right_.waiting.size());
+    Side& side = from_left ? left_ : right_;
+    std::optional<Member> member = side.read();
+    if (!member) continue;
+    Placed placed{side.count - 1, *std::move(member)};
+    if (std::optional<Placed> partner = (from_left ? right_ : left_).take_waiting(key_of(placed.member))) {
+      if (!from_left) std::swap(placed, *partner);
+      return Sides<Placed>{std::move(placed), *std::move(partner)};
+    }
+    side.wait(std::move(placed), workspace_);
+    if (side.source.next_member) workspace_.deadline().check();
+  }
+  return std::nullopt;
+}
+
+Sides<std::vector<Placed>> Pairing::take_unpaired() {
+  const auto take = [](Side& side) {
+    std::vector<Placed> members;
+    members.reserve(side.waiting.size());
+    while (!side.waiting.empty()) {
+      auto node = side.waiting.extract(side.waiting.begin());
+      members.push_back({node.key(), std::move(node.mapped())});
+    }
+    return members;
+  };
+  return {take(left_), take(right_)};
+}
+
+bool Pairing::names_repeat() const {
+  return std::ranges::any_of(std::array{left_.name_hashes, right_.name_hashes}, [](std::vector<std::size_t> hashes) {
+    std::ranges::sort(hashes);
+    return std::ranges::adjacent_find(hashes) != hashes.end();
+  });
+}
+
+}  // namespace diffcause

@@ -1,0 +1,123 @@
+#include "compare/views.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "compare/dumps.h"
+#include "compare/failures.h"
+#include "compare/fields.h"
+#include "compare/pair_by_name.h"
+#include "diff/hunks.h"
+#include "diff/line_diff.h"
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+bool is_known_equal(const View& left, const View& right) {
+  return !(left.covers.empty() && left.depends_on.empty()) && left.covers == right.covers &&
+         left.depends_on == right.depends_on;
+}
+
+Bytes joined(const std::vector<Bytes>& parts, Workspace& workspace) {
+  Collector whole(workspace);
+  for (const Bytes& part : parts) whole.append(part);
+  return whole.finish();
+}
+
+struct Rendering {
+  std::string text;
+  Fields fields;
+  Dump dump;
+  std::string damage;
+};
+
+Rendering render(const View& view) {
+  Rendering rendering;
+  try {
+    if (view.dump) rendering.dump = view.dump();
+    if (view.fields) rendering.fields = view.fields();
+    rendering.text = view.text ? view.text() : fields_text(rendering.fields);
+  } catch (const BadInput& error) {
+    rendering.damage = error.what();
+  }
+  return rendering;
+}
+
+void note_order(Difference& node) {
+  const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
+  if (only_order_differs(blocks)) {
+    node.comments.emplace_back("Ordering differences only");
+  } else if (only_line_endings_differ(blocks)) {
+    node.comments.emplace_back("Line-ending differences only");
+  }
+}
+
+void compare_lines(const View& view, const Rendering& left, const Rendering& right, const Scope& scope,
+                   ViewResult& result) {
+  Difference& node = result.node;
+  const bool text_differs = left.text != right.text;
+  if (text_differs && !view.summary.empty()) {
+    node.comments.push_back(view.summary);
+  } else if (text_differs) {
+    node.diff = unified_diff(left.text, right.text, scope.options.context_lines, scope.options.deadline);
+    if (view.notes_order) note_order(node);
+  }
+  FieldChanges changes;
+  changes.add(left.fields, right.fields, text_differs);
+  node.facts = std::move(changes.shown);
+  if (view.text) {
+    result.further = facts_node(view.title.empty() ? "further fields" : "further fields of " + view.title,
+                                std::move(changes.unshown));
+  } else {
+    std::ranges::move(changes.unshown, std::back_inserter(node.facts));
+  }
+}
+
+void compare_view(const View& view, const View& left, const View& right, const Scope& scope, ViewResult& result) {
+  Difference& node = result.node;
+  Sides<Rendering> sides;
+  run_both([&] { sides.left = render(left); }, [&] { sides.right = render(right); });
+  const bool damaged = note_damage({sides.left.damage, sides.right.damage}, node);
+  if (!damaged && view.dump) {
+    if (!left.dump || !right.dump)
+      sides.left.dump.style = sides.right.dump.style = (left.dump ? sides.left : sides.right).dump.style;
+    compare_dumps(sides.left.dump, sides.right.dump, node.kind, scope, node);
+  } else if (!damaged) {
+    compare_lines(view, sides.left, sides.right, scope, result);
+  }
+
+  if ((damaged || (node.empty() && result.further.empty())) && left.covers != right.covers) {
+    const Kind kind = damaged ? Kind::content : std::min(left.raw_kind, right.raw_kind);
+    if (!damaged) node.comments.emplace_back("Only the stored bytes differ, in a way that this view does not show.");
+    compare_dumps({joined(left.covers, scope.workspace)}, {joined(right.covers, scope.workspace)}, kind, scope, node);
+    result.only_alone = kind == Kind::offset;
+  }
+}
+
+}  // namespace
+
+std::vector<ViewResult> compare_views(const std::vector<View>& left, const std::vector<View>& right,
+                                      const Scope& scope) {
+  const View nothing;
+  auto pairs = pair_by_name(left, right, &View::title);
+  std::erase_if(pairs,
+                [](const auto& pair) { return pair.left && pair.right && is_known_equal(*pair.left, *pair.right); });
+
+  std::vector<ViewResult> results(pairs.size());
+  for_each_index(pairs.size(), [&](std::size_t i) {
+    const auto [a, b] = pairs[i];
+    const View& first = a != nullptr ? *a : *b;
+    const View& second = b != nullptr ? *b : *a;
+    results[i] = {
+        .node = {.left_title = first.title, .right_title = first.title, .kind = std::min(first.kind, second.kind)},
+        .lists_members = first.lists_members,
+        .only_alone = first.only_alone && second.only_alone,
+        .partial = first.partial || second.partial};
+    survive(results[i].node,
+            [&] { compare_view(first, a != nullptr ? *a : nothing, b != nullptr ? *b : nothing, scope, results[i]); });
+  });
+  return results;
+}
+
+}  // namespace diffcause
