@@ -1,0 +1,71 @@
+#include "cli/flags.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <initializer_list>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+using Value = const std::string&;
+
+std::size_t number(Value text, std::size_t least, std::size_t most) {
+  const std::optional<std::uint64_t> value = parse_unsigned(text);
+  if (!value || *value < least || *value > most)
+    throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  return *value;
+}
+
+template <typename T>
+T choice(Value text, std::initializer_list<std::pair<std::string_view, T>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names.append(names.empty() ? "" : ", ").append(name);
+  }
+  throw UsageError(fmt::format("'{}' is not one of {}", text, names));
+}
+
+void set_colour(Options& options, Value value) {
+  using enum Options::Colour;
+  options.colour = choice<Options::Colour>(value, {{"never", never}, {"auto", automatic}, {"always", always}});
+}
+
+void set_metadata(Options& options, Value value) {
+  using enum CompareOptions::Metadata;
+  options.compare.metadata =
+      choice<CompareOptions::Metadata>(value, {{"auto", automatic}, {"yes", excluded}, {"no", compared}});
+}
+
+constexpr std::size_t any = 1'000'000'000;
+
+constexpr auto flags = std::to_array<Flag>({
+    {"--text", "FILE", "Write the report as text; - is standard output", [](Options& o, Value v) { o.text = v; }},
+    {"--json", "FILE", "Write the report as JSON", [](Options& o, Value v) { o.json = v; }},
+    {"--explain", "", "Print the explanation alone: verdict, causes and fixes",
+     [](Options& o, Value) { o.explain = true; }},
+    {"--explain-json", "FILE", "Write the explanation as JSON, with full lists",
+     [](Options& o, Value v) { o.explain_json = v; }},
+    {"--text-color", "WHEN", "Colour the text: never, auto (on a terminal) or always", set_colour},
+    {"--diff-context", "N", "Lines of context around a change (default 7)",
+     [](Options& o, Value v) { o.compare.context_lines = number(v, 0, any); }},
+    {"--exclude-directory-metadata", "WHEN", "Ignore the modes, owners and times of files on disk: yes, no or auto",
+     set_metadata},
+    {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
+     [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
+    {"--timeout", "SECONDS", "Stop after this long, and report what is known",
+     [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, any))); }},
+    {"--jobs", "N", "Threads to use (default: one for each processor)",
+     [](Options& o, Value v) { o.jobs = number(v, 1, 1024); }},
+    {"--help", "", "Print this help", [](Options& o, Value) { o.action = Options::Action::help; }},
+    {"--version", "", "Print the version", [](Options& o, Value) { o.action = Options::Action::version; }},
+});
+
+}  // namespace
+
+std::span<const Flag> all_flags() { return flags; }
+
+}  // namespace diffcause

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compare/options.h"
+
+namespace diffcause {
+
+struct Options {
+  enum class Action { compare, help, version };
+  enum class Colour { never, automatic, always };
+
+  Action action = Action::compare;
+  std::vector<std::string> paths;
+  CompareOptions compare;
+  std::size_t jobs = 0;
+
+  /// Output files, where `-` is standard output.
+  std::optional<std::string> text;
+  std::optional<std::string> json;
+  std::optional<std::string> explain_json;
+  bool explain = false;
+  Colour colour = Colour::automatic;
+
+  [[nodiscard]] bool names_an_output() const { return text || json || explain_json || explain; }
+};
+
+}  // namespace diffcause

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/output.h"
+#include "tree/difference.h"
+
+namespace diffcause {
+
+/// diffoscope's JSON, version 1, on one line.
+void write_json_report(const Difference& root, Output& out);
+
+}  // namespace diffcause

@@ -1,0 +1,75 @@
+#include "report/text_report.h"
+
+#include "diff/hunks.h"
+#include "io/text.h"
+#include "report/escape.h"
+
+namespace diffcause {
+namespace {
+
+std::string_view colour_of(char sign) {
+  switch (sign) {
+    case '-': return "\x1b[31m";
+    case '+': return "\x1b[32m";
+    case '@': return "\x1b[0;36m";
+    default: return "";
+  }
+}
+
+/// Like diffoscope, it drops blank context at the end. Unlike it, it leaves a changed last line as it is.
+std::vector<std::string_view> lines_to_show(std::string_view diff) {
+  std::vector<std::string_view> lines = split(diff.substr(0, diff.size() - 1), '\n');
+  while (!lines.empty() && trim_end(lines.back()).empty()) lines.pop_back();
+  if (!lines.empty() && lines.back().starts_with(' ')) lines.back() = trim_end(lines.back());
+  return lines;
+}
+
+class TextWriter {
+ public:
+  TextWriter(bool colour, Output& out) : colour_(colour), out_(out) {}
+
+  void write_root(const Difference& root) {
+    line("", "--- ", root.left_title);
+    line("", "+++ ", root.right_title);
+    write_body(root, "", "");
+  }
+
+ private:
+  void write_child(const Difference& node, const std::string& indent) {
+    if (node.left_title == node.right_title) {
+      line(indent, "├── ", node.left_title);
+    } else {
+      line(indent, "│   --- ", node.left_title);
+      line(indent, "├── +++ ", node.right_title);
+    }
+    write_body(node, indent, indent + "│ ");
+  }
+
+  void write_body(const Difference& node, const std::string& comment_indent, const std::string& indent) {
+    for (const std::string& comment : node.comments) {
+      for (const std::string_view text : split(trim_end(comment), '\n')) line(comment_indent, "│┄ ", text);
+    }
+    const std::string diff = shorten_long_lines(node.diff);
+    for (const std::string_view text : lines_to_show(diff)) {
+      const std::string_view colour = colour_ && !text.empty() ? colour_of(text.front()) : "";
+      line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");
+    }
+    for (const Difference& child : node.children) write_child(child, indent);
+  }
+
+  void line(std::string_view indent, std::string_view mark, std::string_view text, std::string_view end = "\n") {
+    escaped_.clear();
+    append_visible(escaped_, text);
+    out_ << indent << mark << escaped_ << end;
+  }
+
+  bool colour_;
+  Output& out_;
+  std::string escaped_;
+};
+
+}  // namespace
+
+void write_text_report(const Difference& root, bool colour, Output& out) { TextWriter(colour, out).write_root(root); }
+
+}  // namespace diffcause
