@@ -295,5 +295,16 @@ TEST_F(Elf, ShowsAFlipInAnyByteThatItClaims) {
   EXPECT_GT(claimed, content.size() * 9 / 10);
 }
 
+TEST_F(Elf, HidesNoByteBehindNoise) {
+  const auto build = [&](const std::string& date, const std::string& name) {
+    write("library.c", std::string(library_source) + "const char *built = \"" + date + "\";");
+    sh(std::string(link_library) + "mv library.so " + name);
+  };
+  build("Jan  1 2020", "left");
+  build("Feb  2 2021", "right");
+  EXPECT_THAT(report("left right"), testing::AllOf(HasSubstr("Build ID: "), HasSubstr("+Feb  2 2021")));
+  expect_no_byte_hides("left", "right");
+}
+
 }  // namespace
 }  // namespace diffcause
