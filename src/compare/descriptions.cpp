@@ -62,7 +62,7 @@ Difference compare_file_types(const File& left, const File& right, const Scope& 
 /// Moves what an untitled view found onto the file's own node.
 void merge_into(Difference& node, Difference view) {
   node.diff += view.diff;
-  node.diff_has_offsets = view.diff_has_offsets;
+  node.rows = view.rows;
   node.kind = view.kind;
   append(node.comments, std::move(view.comments));
   append(node.facts, std::move(view.facts));

@@ -85,7 +85,7 @@ void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& 
   HexDiff rows = hex_diff(hex_side(left), hex_side(right), diff, scope.options.context_lines);
   if (rows.unified.empty()) return;
   node.diff += rows.unified;
-  node.diff_has_offsets = left.style == Dump::Style::xxd;
+  node.rows = left.style == Dump::Style::xxd ? Difference::Rows::xxd : Difference::Rows::readelf_hex;
   node.kind = kind;
   for (std::string& note : rows.notes) node.comments.push_back(std::move(note));
   if (!diff.edits.empty()) add_facts(left, right, diff.edits, kind, node.facts);

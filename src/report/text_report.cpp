@@ -16,11 +16,12 @@ std::string_view colour_of(char sign) {
   }
 }
 
-/// Like diffoscope, it drops blank context at the end. Unlike it, it leaves a changed last line as it is.
-std::vector<std::string_view> lines_to_show(std::string_view diff) {
+/// diffoscope trims the end of each diff. So do we, except where the blanks could be what changed.
+std::vector<std::string_view> lines_to_show(std::string_view diff, bool blanks_are_shown_elsewhere) {
   std::vector<std::string_view> lines = split(diff.substr(0, diff.size() - 1), '\n');
   while (!lines.empty() && trim_end(lines.back()).empty()) lines.pop_back();
-  if (!lines.empty() && lines.back().starts_with(' ')) lines.back() = trim_end(lines.back());
+  if (!lines.empty() && (blanks_are_shown_elsewhere || lines.back().starts_with(' ')))
+    lines.back() = trim_end(lines.back());
   return lines;
 }
 
@@ -50,7 +51,8 @@ class TextWriter {
       for (const std::string_view text : split(trim_end(comment), '\n')) line(comment_indent, "│┄ ", text);
     }
     const std::string diff = shorten_long_lines(node.diff);
-    for (const std::string_view text : lines_to_show(diff)) {
+    for (const std::string_view text :
+         lines_to_show(diff, node.rows != Difference::Rows::lines || node.kind == Kind::echo)) {
       const std::string_view colour = colour_ && !text.empty() ? colour_of(text.front()) : "";
       line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");
     }

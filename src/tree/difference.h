@@ -28,12 +28,14 @@ struct MemberDigest {
 struct Difference {
   /// A pair of files or members; a part of one, such as a method; or one way to look at either.
   enum class Role { file, part, view };
+  /// What the lines of a diff are.
+  enum class Rows { lines, xxd, readelf_hex };
 
   std::string left_title;
   std::string right_title;
   std::vector<std::string> comments;
   std::string diff;  ///< unified, from the first `@@` to a final newline; may be empty
-  bool diff_has_offsets = false;
+  Rows rows = Rows::lines;
   std::vector<Difference> children;
 
   Role role = Role::view;
