@@ -28,7 +28,10 @@ void verify_digests(Difference& node, const DigestIndex& index) {
   std::vector<Fact> wrong;
   for (Fact& fact : node.facts) {
     if (fact.kind != Kind::digest) continue;
-    fact.kind = index.matches(fact.left.value_or(""), fact.right.value_or("")) ? Kind::checksum : Kind::content;
+    constexpr std::size_t shortest_digest = 32;
+    const Kind verified =
+        fact.left.value_or(fact.right.value_or("")).size() < shortest_digest ? Kind::size : Kind::checksum;
+    fact.kind = index.matches(fact.left.value_or(""), fact.right.value_or("")) ? verified : Kind::content;
     if (fact.kind == Kind::content) wrong.push_back(fact);
   }
   if (!wrong.empty() && node.diff.empty()) {

@@ -22,6 +22,10 @@ void append(std::vector<T>& to, std::vector<T> items) {
   std::ranges::move(items, std::back_inserter(to));
 }
 
+void add_once(std::vector<std::string>& comments, std::string comment) {
+  if (std::ranges::find(comments, comment) == comments.end()) comments.push_back(std::move(comment));
+}
+
 void add_child(Difference& node, Difference child) {
   if (!child.empty()) node.children.push_back(std::move(child));
 }
@@ -74,7 +78,10 @@ void add_views(std::vector<ViewResult>& views, MemberResults& members, Differenc
     // A listing that was not read to its end would show members as missing that are not.
     if (view.only_alone || (view.lists_members && !members.read_to_end)) continue;
     if (view.lists_members && !view.node.empty()) append(view.node.facts, std::exchange(members.changes.shown, {}));
-    if (view.node.left_title.empty()) {
+    if (view.node.diff.empty() && (view.partial || view.node.kind == Kind::echo)) {
+      // A view that could not be made has only a comment. It is no sign of a difference, so the bytes still get shown.
+      for (std::string& comment : view.node.comments) add_once(node.comments, std::move(comment));
+    } else if (view.node.left_title.empty()) {
       merge_into(node, std::move(view.node));
     } else {
       add_child(node, std::move(view.node));
@@ -133,7 +140,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   }
   for (const Description* description : {&left.description, &right.description}) {
     for (const std::string& comment : description->comments) {
-      if (differs && std::ranges::find(node.comments, comment) == node.comments.end()) node.comments.push_back(comment);
+      if (differs) add_once(node.comments, comment);
     }
   }
   note_damage(left.description, right.description, node);

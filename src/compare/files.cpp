@@ -105,10 +105,11 @@ void compare_by_format(Content& left, Content& right, const RecordedDigests& dig
                                described(sides.right, right, *formats.right), digests, scope, node))
         return;
       if (!left.is_whole()) return;
-      node.comments.push_back(
-          fmt::format("Format-specific differences are supported for {} but no file-specific differences were "
-                      "detected; falling back to a binary diff.",
-                      formats.left->name));
+      if (node.comments.empty())
+        node.comments.push_back(
+            fmt::format("Format-specific differences are supported for {} but no file-specific differences were "
+                        "detected; falling back to a binary diff.",
+                        formats.left->name));
     }
   }
   // Bytes that a format could not account for are never offered to the rules for strings.

@@ -13,6 +13,10 @@ struct CompareOptions {
 
   std::size_t context_lines = 7;
   std::size_t max_container_depth = 50;
+  /// The TLSH distance below which renamed members pair. With 0, none pair at all.
+  std::size_t fuzzy_threshold = 110;
+  /// Show what only follows from moved code and data, too.
+  bool force_details = false;
   std::size_t memory_budget = Workspace::default_memory_budget;
   Metadata metadata = Metadata::automatic;
   Deadline deadline;

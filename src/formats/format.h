@@ -16,6 +16,8 @@
 
 namespace diffcause {
 
+struct Program;
+
 /// A file around the one being described.
 struct Ancestor {
   std::string_view format;  ///< its id
@@ -46,6 +48,9 @@ struct Description {
   /// Called once the members are compared, to add what could not be known before they were read.
   std::function<void(Description&)> conclude;
 
+  /// The machine code in the file, and what it refers to.
+  std::function<std::shared_ptr<const Program>()> program;
+
   /// Bytes accounted for besides the views' `covers`, the members' `header`, and the `bytes` of members without `open`.
   std::vector<Bytes> claimed;
   std::vector<Leftover> leftovers;
@@ -65,6 +70,7 @@ struct Format {
   std::string_view id;    ///< short and stable, such as `tar`
   std::string_view name;  ///< for people; diffoscope's name, where it has one
   Shape shape = Shape::single;
+  bool runs_programs = false;
 
   /// Goes by content. It is asked about every file that differs, so it must be quick, and must not throw.
   bool (*recognises)(const File&) = nullptr;

@@ -1,21 +1,37 @@
 #include "formats/registry.h"
 
-#include <array>
-
 #include "formats/archive/formats.h"
+#include "formats/bytecode/formats.h"
 #include "formats/compressed/formats.h"
+#include "formats/data/formats.h"
 #include "formats/debian/formats.h"
 #include "formats/elf/elf.h"
+#include "formats/executable/formats.h"
+#include "formats/external/formats.h"
+#include "formats/filesystem/formats.h"
 #include "formats/text/text.h"
+#include "formats/zip/formats.h"
 
 namespace diffcause {
+namespace {
+
+std::vector<const Format*> list_formats() {
+  // Special cases come before the general ones that they are built on: a .deb is an ar archive, a signed kernel
+  // module is an ELF file, and JSON is text.
+  const std::vector<std::vector<const Format*>> families = {
+      debian_formats(),     filesystem_formats(), archive_formats(), zip_formats(),
+      compressed_formats(), data_formats(),       {&elf_format},     executable_formats(),
+      bytecode_formats(),   external_formats(),   {&text_format},
+  };
+  std::vector<const Format*> formats;
+  for (const auto& family : families) formats.insert(formats.end(), family.begin(), family.end());
+  return formats;
+}
+
+}  // namespace
 
 std::span<const Format* const> all_formats() {
-  // A tar starts with the name of its first member, which may look like any signature, so it comes first.
-  static constexpr std::array formats = {
-      &tar_format,  &deb_format,   &ar_format,  &gzip_format,    &xz_format,
-      &zstd_format, &bzip2_format, &elf_format, &md5sums_format, &text_format,
-  };
+  static const std::vector<const Format*> formats = list_formats();
   return formats;
 }
 

@@ -67,6 +67,8 @@ struct View {
   bool lists_members = false;
   /// It usually changes along with something else, so it is shown only if nothing else is, or one side insists.
   bool only_alone = false;
+  /// It shows addresses or offsets. If things have moved, the views of the file's Program take its place.
+  bool by_address = false;
   /// A comment that takes the place of the diff.
   std::string summary;
 };

@@ -12,6 +12,7 @@ namespace {
 
 const EVP_MD* method_of(DigestAlgorithm algorithm) {
   switch (algorithm) {
+    case DigestAlgorithm::length: return EVP_md_null();
     case DigestAlgorithm::md5: return EVP_md5();
     case DigestAlgorithm::sha1: return EVP_sha1();
     case DigestAlgorithm::sha256: return EVP_sha256();
@@ -25,6 +26,7 @@ const EVP_MD* method_of(DigestAlgorithm algorithm) {
 
 struct Digester::Context {
   std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+  std::size_t length = 0;
 };
 
 Digester::Digester(DigestAlgorithm algorithm) : context_(std::make_shared<Context>()) {
@@ -34,6 +36,7 @@ Digester::Digester(DigestAlgorithm algorithm) : context_(std::make_shared<Contex
 }
 
 void Digester::add(const Bytes& bytes) {
+  context_->length += bytes.size();
   for_each_window(bytes, [this](const Bytes& window) {
     return EVP_DigestUpdate(context_->state.get(), window.view().data(), window.size()) == 1;
   });
@@ -43,7 +46,7 @@ std::string Digester::finish() {
   std::string digest(EVP_MAX_MD_SIZE, '\0');
   unsigned size = 0;
   EVP_DigestFinal_ex(context_->state.get(), reinterpret_cast<unsigned char*>(digest.data()), &size);
-  return to_hex(digest.substr(0, size));
+  return size == 0 ? std::to_string(context_->length) : to_hex(digest.substr(0, size));
 }
 
 std::string hex_digest(DigestAlgorithm algorithm, const Bytes& bytes) {

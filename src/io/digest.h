@@ -7,7 +7,8 @@
 
 namespace diffcause {
 
-enum class DigestAlgorithm { md5, sha1, sha256, sha384, sha512 };
+/// Manifests record a length wherever they record a digest, so it counts as one. It is written in decimal.
+enum class DigestAlgorithm { length, md5, sha1, sha256, sha384, sha512 };
 
 /// Computes a digest piece by piece.
 class Digester {

@@ -15,7 +15,7 @@ class BadInput : public std::runtime_error {
       : std::runtime_error(std::string(problem) + " at offset " + std::to_string(offset)) {}
 };
 
-/// The time-out or a limit stopped the work. The message is a whole sentence, for the report.
+/// The time-out, a limit or a missing program stopped the work. The message is a whole sentence, for the report.
 class LimitReached : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

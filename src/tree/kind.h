@@ -35,7 +35,7 @@ enum class Kind {
 
   build_id,
   debug_link,
-  digest,    ///< in hexadecimal, of the member that the field is named after; not yet checked
+  digest,    ///< in hexadecimal, or a length in decimal, of some member; not yet checked
   checksum,  ///< recomputed by the format and found correct; a wrong one is `content`
   size,      ///< of something that is itself compared
   offset,    ///< of something that is itself compared

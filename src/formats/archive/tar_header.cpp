@@ -91,8 +91,10 @@ void Header::add_spelling_fields(const std::string& label, Fields& fields) const
     texts.push_back(at::prefix);
     unused = {{500, 12}};
   } else if (is_gnu()) {
-    add(Kind::member_time, "atime", escape_bytes(trim_end(raw(at::gnu_atime), "\0"sv)));
-    add(Kind::member_time, "ctime", escape_bytes(trim_end(raw(at::gnu_ctime), "\0"sv)));
+    for (const auto& [name, span] : {std::pair{"atime", at::gnu_atime}, {"ctime", at::gnu_ctime}}) {
+      const std::string_view time = trim_end(raw(span), "\0"sv);
+      if (!time.empty()) add(Kind::member_time, name, escape_bytes(time));
+    }
     unused = type() == 'S' ? std::vector<Span>{{369, 17}, {495, 17}} : std::vector<Span>{{369, 143}};
   } else {
     unused = {{345, 167}};

@@ -28,7 +28,8 @@ FrameHeader read_header(const Bytes& frame, std::string_view payload_name) {
   Reader reader(frame);
   const unsigned flags = reader.skip(3).u8();
   const std::uint32_t mtime = reader.u32();
-  Fields fields = {{Kind::build_time, "mtime", mtime == 0 ? "none" : utc_time(mtime)}};
+  Fields fields;
+  if (mtime != 0) fields.push_back({Kind::build_time, "mtime", utc_time(mtime)});
   fields.push_back({Kind::compression, "level", level_hint(reader.u8())});
   fields.push_back({Kind::compression, "operating system", std::to_string(reader.u8())});
   fields.push_back({Kind::compression, "other flags", std::to_string(flags & ~(has_extra | has_name | has_comment))});

@@ -1,0 +1,7 @@
+#include "formats/compressed/formats.h"
+
+namespace diffcause {
+
+std::vector<const Format*> compressed_formats() { return {&gzip_format, &xz_format, &zstd_format, &bzip2_format}; }
+
+}  // namespace diffcause

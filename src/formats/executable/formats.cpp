@@ -1,0 +1,7 @@
+#include "formats/executable/formats.h"
+
+namespace diffcause {
+
+std::vector<const Format*> executable_formats() { return {}; }
+
+}  // namespace diffcause

@@ -1,0 +1,7 @@
+#include "formats/filesystem/formats.h"
+
+namespace diffcause {
+
+std::vector<const Format*> filesystem_formats() { return {}; }
+
+}  // namespace diffcause
