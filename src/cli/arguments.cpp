@@ -38,6 +38,8 @@ Options parse_arguments(std::span<const std::string> arguments) {
         flag.apply(options, "");
       } else if (equals != std::string::npos) {
         flag.apply(options, argument.substr(equals + 1));
+      } else if (flag.value.starts_with('[')) {
+        flag.apply(options, next == arguments.end() || next->starts_with('-') ? "" : *next++);
       } else {
         if (next == arguments.end() || next->starts_with("--")) throw UsageError("needs a value");
         flag.apply(options, *next++);

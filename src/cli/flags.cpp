@@ -40,6 +40,14 @@ void set_metadata(Options& options, Value value) {
       choice<CompareOptions::Metadata>(value, {{"auto", automatic}, {"yes", excluded}, {"no", compared}});
 }
 
+void list_tools(Options& options, Value system, bool only_missing) {
+  options.action = Options::Action::list_tools;
+  options.tool_list.only_missing = only_missing;
+  if (system.empty()) return;
+  options.tool_list.system = choice<std::string_view>(
+      system, {{"arch", "Arch-Linux"}, {"debian", "Debian"}, {"FreeBSD", "FreeBSD"}, {"guix", "GNU-Guix"}});
+}
+
 constexpr std::size_t any = 1'000'000'000;
 
 constexpr auto flags = std::to_array<Flag>({
@@ -60,6 +68,12 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, any))); }},
     {"--jobs", "N", "Threads to use (default: one for each processor)",
      [](Options& o, Value v) { o.jobs = number(v, 1, 1024); }},
+    {"--list-tools", "[OS]", "List the external programs that some formats need, and their packages",
+     [](Options& o, Value v) { list_tools(o, v, false); }},
+    {"--list-missing-tools", "[OS]", "List those of them that are not installed",
+     [](Options& o, Value v) { list_tools(o, v, true); }},
+    {"--list-debian-substvars", "", "List the formats and packages as variables for debian/control",
+     [](Options& o, Value) { o.action = Options::Action::list_substvars; }},
     {"--help", "", "Print this help", [](Options& o, Value) { o.action = Options::Action::help; }},
     {"--version", "", "Print the version", [](Options& o, Value) { o.action = Options::Action::version; }},
 });

@@ -16,7 +16,7 @@ class UsageError : public std::runtime_error {
 
 struct Flag {
   std::string_view name;
-  std::string_view value;  ///< what --help calls its value; empty if it takes none
+  std::string_view value;  ///< what --help calls its value; empty if it takes none, in brackets if it is optional
   std::string_view help;
   /// Throws UsageError if the value is no good.
   void (*apply)(Options&, const std::string& value);

@@ -8,6 +8,7 @@
 #include "cli/arguments.h"
 #include "cli/flags.h"
 #include "cli/outputs.h"
+#include "cli/tool_lists.h"
 #include "compare/compare.h"
 #include "io/output.h"
 #include "io/tasks.h"
@@ -27,6 +28,8 @@ ExitStatus print(const std::string& text) {
 ExitStatus run(const std::string& program, const Options& options) {
   if (options.action == Options::Action::help) return print(help_text(program));
   if (options.action == Options::Action::version) return print("diffcause " DIFFCAUSE_VERSION "\n");
+  if (options.action == Options::Action::list_tools) return print(tool_list(options.tool_list));
+  if (options.action == Options::Action::list_substvars) return print(debian_substvars());
   Difference root;
   run_with_threads(options.jobs, [&] { root = compare_paths(options.paths[0], options.paths[1], options.compare); });
   write_outputs(root, options);

@@ -9,13 +9,19 @@
 namespace diffcause {
 
 struct Options {
-  enum class Action { compare, help, version };
+  enum class Action { compare, help, version, list_tools, list_substvars };
   enum class Colour { never, automatic, always };
+
+  struct ToolList {
+    std::string system = "Debian";
+    bool only_missing = false;
+  };
 
   Action action = Action::compare;
   std::vector<std::string> paths;
   CompareOptions compare;
   std::size_t jobs = 0;
+  ToolList tool_list;
 
   /// Output files, where `-` is standard output.
   std::optional<std::string> text;
