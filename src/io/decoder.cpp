@@ -1,11 +1,15 @@
 #include "io/decoder.h"
 
 #include <bzlib.h>
+#include <lz4.h>
+#include <lz4frame.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <new>
+#include <vector>
 
 namespace diffcause {
 namespace {
@@ -50,8 +54,12 @@ class ZlibDecoder final : public Decoder {
 
 class LzmaDecoder final : public Decoder {
  public:
-  LzmaDecoder() {
-    if (lzma_stream_decoder(&state_, std::uint64_t{1} << largest_window_log, 0) != LZMA_OK) throw std::bad_alloc();
+  explicit LzmaDecoder(Codec codec) {
+    constexpr std::uint64_t limit = std::uint64_t{1} << largest_window_log;
+    const lzma_ret status = codec == Codec::xz     ? lzma_stream_decoder(&state_, limit, 0)
+                            : codec == Codec::lzip ? lzma_lzip_decoder(&state_, limit, 0)
+                                                   : lzma_alone_decoder(&state_, limit);
+    if (status != LZMA_OK) throw std::bad_alloc();
   }
   ~LzmaDecoder() override { lzma_end(&state_); }
 
@@ -111,6 +119,74 @@ class ZstdDecoder final : public Decoder {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
+class Lz4Decoder final : public Decoder {
+ public:
+  Lz4Decoder() {
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&state_, LZ4F_VERSION)) != 0) throw std::bad_alloc();
+  }
+  ~Lz4Decoder() override { LZ4F_freeDecompressionContext(state_); }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    // On an error LZ4 forgets what the same call wrote, so it gets only the input that it asks for.
+    Step step{std::min(input.size(), wanted_), output.size()};
+    wanted_ = LZ4F_decompress(state_, output.data(), &step.produced, input.data(), &step.consumed, nullptr);
+    if (LZ4F_isError(wanted_) != 0) return {.error = LZ4F_getErrorName(wanted_)};
+    step.ended = wanted_ == 0;
+    return step;
+  }
+
+ private:
+  LZ4F_dctx* state_ = nullptr;
+  std::size_t wanted_ = LZ4F_HEADER_SIZE_MIN;
+};
+
+/// The format of `lz4 -l`, which Linux uses: a signature, then blocks that each follow their length.
+/// Nothing marks the end, so it ends where no block can start.
+class LegacyLz4Decoder final : public Decoder {
+ public:
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    if (!ready_.empty()) {
+      const std::size_t count = std::min(ready_.size(), output.size());
+      std::ranges::copy(ready_.first(count), output.begin());
+      ready_ = ready_.subspan(count);
+      return {.produced = count};
+    }
+    if (decoded_.empty()) {
+      decoded_.resize(block_size);
+      return {.consumed = std::min(input.size(), word_size)};
+    }
+    return missing_ == 0 ? start_block(input) : fill_block(input);
+  }
+
+ private:
+  static constexpr std::size_t word_size = 4;
+  static constexpr int block_size = 8 * mebibyte;
+
+  Step start_block(std::span<const unsigned char> input) {
+    if (input.size() <= word_size) return {.ended = true};
+    for (std::size_t i = 0; i < word_size; ++i) missing_ |= std::size_t{input[i]} << (8 * i);
+    if (missing_ == 0 || missing_ > LZ4_COMPRESSBOUND(block_size)) return {.ended = true};
+    stored_.clear();
+    return {.consumed = word_size};
+  }
+
+  Step fill_block(std::span<const unsigned char> input) {
+    input = input.first(std::min(input.size(), missing_));
+    stored_.insert(stored_.end(), input.begin(), input.end());
+    missing_ -= input.size();
+    if (missing_ > 0) return {.consumed = input.size()};
+    const int size = LZ4_decompress_safe(stored_.data(), decoded_.data(), static_cast<int>(stored_.size()), block_size);
+    if (size < 0) return {.error = "corrupt data"};
+    ready_ = std::span(decoded_).first(size);
+    return {.consumed = input.size()};
+  }
+
+  std::vector<char> stored_;
+  std::size_t missing_ = 0;  ///< of the block in `stored_`
+  std::vector<char> decoded_;
+  std::span<const char> ready_;
+};
+
 }  // namespace
 
 std::unique_ptr<Decoder> make_decoder(Codec codec) {
@@ -119,7 +195,11 @@ std::unique_ptr<Decoder> make_decoder(Codec codec) {
     case Codec::gzip: return std::make_unique<ZlibDecoder>(MAX_WBITS + gzip_wrapper);
     case Codec::zlib: return std::make_unique<ZlibDecoder>(MAX_WBITS);
     case Codec::deflate: return std::make_unique<ZlibDecoder>(-MAX_WBITS);
-    case Codec::xz: return std::make_unique<LzmaDecoder>();
+    case Codec::xz:
+    case Codec::lzma:
+    case Codec::lzip: return std::make_unique<LzmaDecoder>(codec);
+    case Codec::lz4: return std::make_unique<Lz4Decoder>();
+    case Codec::lz4_legacy: return std::make_unique<LegacyLz4Decoder>();
     case Codec::zstd: return std::make_unique<ZstdDecoder>();
     case Codec::bzip2: return std::make_unique<Bzip2Decoder>();
   }

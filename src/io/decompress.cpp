@@ -170,6 +170,10 @@ bool starts_frame(Codec codec, const Bytes& bytes) {
     case Codec::zstd: return bytes.starts_with("\x28\xb5\x2f\xfd") || starts_skippable_frame(bytes);
     case Codec::bzip2:
       return bytes.starts_with("BZh") && (bytes.has_at(4, "1AY&SY") || bytes.has_at(4, "\x17rE8P\x90"));
+    case Codec::lzip: return bytes.starts_with("LZIP\1") || bytes.starts_with("LZIP\0"sv);
+    case Codec::lz4: return bytes.starts_with("\x04\x22\x4d\x18") || starts_skippable_frame(bytes);
+    case Codec::lz4_legacy: return bytes.starts_with("\x02\x21\x4c\x18");
+    case Codec::lzma:
     case Codec::zlib:
     case Codec::deflate: break;
   }

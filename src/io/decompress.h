@@ -8,7 +8,7 @@
 
 namespace diffcause {
 
-enum class Codec { gzip, zlib, deflate, xz, zstd, bzip2 };
+enum class Codec { gzip, zlib, deflate, xz, zstd, bzip2, lzma, lzip, lz4, lz4_legacy };
 
 /// How far a decompressor got. It may be read once its stream has ended or is destroyed.
 struct DecodeProgress {

@@ -2,6 +2,8 @@
 
 namespace diffcause {
 
-std::vector<const Format*> zip_formats() { return {}; }
+std::vector<const Format*> zip_formats() {
+  return {&zip_format, &wheel_record_format, &manifest_format, &jar_signature_format};
+}
 
 }  // namespace diffcause

@@ -1,0 +1,15 @@
+#pragma once
+
+// What the relatives of zip put outside its entries: Android's signing block before the directory, and the headers
+// of Chrome extensions and of Mozilla's optimised archives at the front.
+
+#include <vector>
+
+#include "formats/zip/archive.h"
+
+namespace diffcause::zip {
+
+/// A view for each of them that is there and is well formed.
+std::vector<View> envelope_views(const Archive& archive);
+
+}  // namespace diffcause::zip

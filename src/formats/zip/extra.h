@@ -1,0 +1,24 @@
+#pragma once
+
+// The extra field of a header is a run of blocks, each a number, a length and data. Tools keep times and owners
+// there, or use it as padding to align the data.
+
+#include <cstdint>
+#include <optional>
+
+#include "formats/zip/archive.h"
+
+namespace diffcause::zip {
+
+constexpr unsigned zip64_id = 1;
+
+/// The data of the first block with this number; empty if there is none.
+Bytes find_extra(const Bytes& extra, unsigned id);
+
+/// The modification time in seconds since 1970, if a block holds it.
+std::optional<std::int64_t> unix_mtime(const Bytes& extra);
+
+/// All that `extra`, which belongs to either header of `entry`, says beyond what the entry's other fields do.
+Fields extra_fields(const Bytes& extra, const Entry& entry);
+
+}  // namespace diffcause::zip

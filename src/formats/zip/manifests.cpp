@@ -1,0 +1,224 @@
+// Each of these is shown as the text that it is, and also read into fields for the explanation. A file that breaks
+// the rules of its format is not recognised, and so is plain text.
+
+#include "formats/zip/manifests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formats/zip/formats.h"
+#include "io/text.h"
+
+namespace diffcause::zip {
+namespace {
+
+constexpr std::size_t longest_section_name = 1024;
+constexpr std::size_t usual_line_width = 72;
+
+struct Parsed {
+  Fields fields;
+  std::string order;  ///< a line for each thing whose place has no meaning
+
+  void add(Kind kind, std::string name, std::string_view value) {
+    fields.push_back({kind, std::move(name), std::string(value), true});
+  }
+};
+
+/// Base64 in either alphabet, padded or not. Nothing, unless it is as long as some digest and has no stray bits.
+std::optional<std::string> digest_as_hex(std::string_view text) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string bytes;
+  unsigned bits = 0;
+  unsigned count = 0;
+  for (const char c : trim_end(text, "=")) {
+    const std::size_t digit = digits.find(c == '-' ? '+' : c == '_' ? '/' : c);
+    if (digit == std::string_view::npos) return std::nullopt;
+    bits = bits << 6U | digit;
+    count += 6;
+    if (count < 8) continue;
+    count -= 8;
+    bytes += static_cast<char>(bits >> count);
+    bits &= (1U << count) - 1;
+  }
+  if (bits != 0 || bytes.size() < 16) return std::nullopt;
+  return to_hex(bytes);
+}
+
+std::string_view without_ending(std::string_view line) {
+  if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+  return line;
+}
+
+Parsed start_parsing(std::string_view text) {
+  Parsed parsed;
+  parsed.add(Kind::serialization, "line endings", text.find("\r\n") != std::string_view::npos ? "CRLF" : "LF");
+  return parsed;
+}
+
+/// Lines of `PATH,ALGORITHM=DIGEST,LENGTH`. The last two may be empty, and only the path can hold a comma.
+std::optional<Parsed> parse_record(std::string_view text) {
+  Parsed parsed = start_parsing(text);
+  for (const std::string_view whole_line : split_lines(text)) {
+    const std::string_view line = without_ending(whole_line);
+    const std::vector<std::string_view> columns = split(line, ',');
+    if (columns.size() < 3) return std::nullopt;
+    const std::string_view length = columns.back();
+    const std::string_view hash = columns[columns.size() - 2];
+    const std::string path(line.substr(0, line.size() - length.size() - hash.size() - 2));
+    parsed.order += path + "\n";
+    if (hash.empty()) {
+      parsed.add(Kind::content, path, "no digest");
+    } else {
+      const std::size_t equals = hash.find('=');
+      const std::optional<std::string> digest = digest_as_hex(hash.substr(equals + 1));
+      if (!digest || equals == std::string_view::npos) return std::nullopt;
+      parsed.add(Kind::digest, fmt::format("{}, {}", path, hash.substr(0, equals)), *digest);
+    }
+    if (!length.empty()) parsed.add(Kind::digest, path + ", length", length);
+  }
+  return parsed;
+}
+
+Kind main_attribute_kind(std::string_view name) {
+  if (name == "Created-By" || name == "Generator" || name.starts_with("Build-Jdk")) return Kind::toolchain;
+  if (name == "Built-By" || name == "Build-Host") return Kind::build_host;
+  return name == "Bnd-LastModified" ? Kind::build_time : Kind::text;
+}
+
+/// A line that starts with a space continues the one before it.
+std::vector<std::string> joined_lines(std::string_view text, Parsed& parsed) {
+  std::vector<std::string> lines;
+  std::size_t width = 0;
+  std::size_t wrapped_at = usual_line_width;
+  for (const std::string_view whole_line : split_lines(text)) {
+    const std::string_view line = without_ending(whole_line);
+    if (line.starts_with(' ') && width != 0) {
+      lines.back() += line.substr(1);
+      wrapped_at = std::min(wrapped_at, width);
+    } else {
+      lines.emplace_back(line);
+    }
+    width = line.size();
+  }
+  if (wrapped_at != usual_line_width) parsed.add(Kind::serialization, "wrapped at", std::to_string(wrapped_at));
+  return lines;
+}
+
+/// Sections of `Name: value` between blank lines. Each after the first starts with the `Name` of a member.
+std::optional<Parsed> parse_manifest(std::string_view text) {
+  // Java ignores a last line that does not end.
+  if (!text.ends_with('\n')) return std::nullopt;
+  Parsed parsed = start_parsing(text);
+  std::string section;
+  bool after_blank = false;
+  for (const std::string& line : joined_lines(text, parsed)) {
+    if (line.empty()) {
+      after_blank = true;
+      continue;
+    }
+    const std::size_t colon = line.find(": ");
+    // A lone carriage return ends a line too, so it could smuggle in an attribute.
+    if (colon == std::string::npos || line.find('\r') != std::string::npos) return std::nullopt;
+    const std::string name = line.substr(0, colon);
+    const std::string value = line.substr(colon + 2);
+    if (std::exchange(after_blank, false)) {
+      if (name != "Name" || value.empty() || value.size() > longest_section_name) return std::nullopt;
+      section = value;
+      parsed.order += line + "\n";
+    } else if (section.empty()) {
+      parsed.add(main_attribute_kind(name), name, value);
+      parsed.order += name + "\n";
+    } else {
+      const std::optional<std::string> digest = name.ends_with("-Digest") ? digest_as_hex(value) : std::nullopt;
+      parsed.add(digest ? Kind::digest : Kind::text, fmt::format("{}, {}", section, name), digest.value_or(value));
+    }
+  }
+  return parsed;
+}
+
+template <std::optional<Parsed> (*parse)(std::string_view)>
+void describe(const File& file, Description& out) {
+  const auto parsed = std::make_shared<const Parsed>(parse(file.bytes.view()).value_or(Parsed()));
+  out.views.push_back({.kind = Kind::echo,
+                       .covers = {file.bytes},
+                       .text = [bytes = file.bytes] { return std::string(bytes.view()); },
+                       .fields = [parsed] { return parsed->fields; },
+                       .notes_order = true});
+  out.views.push_back({.title = "line order", .kind = Kind::path_list, .text = [parsed] { return parsed->order; }});
+}
+
+bool is_in_zip(const File& file) { return !file.ancestors.empty() && file.ancestors.back().format == zip_format.id; }
+
+bool recognises_manifest(const File& file) {
+  return (file.name == jar_manifest_name || file.name.ends_with(".dist-info/WHEEL")) &&
+         parse_manifest(file.bytes.view());
+}
+
+bool recognises_signature_file(const File& file) {
+  return is_in_zip(file) && is_in_meta_inf(file.name, ".SF") && file.bytes.starts_with("Signature-Version: ");
+}
+
+void describe_signature_file(const File& file, Description& out) {
+  out.views.push_back({.kind = Kind::signature, .covers = {file.bytes}, .text = [bytes = file.bytes] {
+                         return std::string(bytes.view());
+                       }});
+}
+
+}  // namespace
+
+bool is_wheel_record(std::string_view name) {
+  return name.ends_with(".dist-info/RECORD") && std::ranges::count(name, '/') == 1;
+}
+
+bool is_in_meta_inf(std::string_view name, std::string_view suffix) {
+  return name.starts_with("META-INF/") && name.ends_with(suffix) && std::ranges::count(name, '/') == 1;
+}
+
+std::vector<DigestAlgorithm> digests_named_in(std::string_view text) {
+  struct Spelling {
+    DigestAlgorithm algorithm;
+    std::string_view one;
+    std::string_view other;
+  };
+  constexpr std::array<Spelling, 6> spellings = {{
+      {DigestAlgorithm::length, ",sha", ",md5="},
+      {DigestAlgorithm::md5, ",md5=", "\nMD5-Digest:"},
+      {DigestAlgorithm::sha1, "\nSHA-1-Digest:", "\nSHA1-Digest:"},
+      {DigestAlgorithm::sha256, ",sha256=", "\nSHA-256-Digest:"},
+      {DigestAlgorithm::sha384, ",sha384=", "\nSHA-384-Digest:"},
+      {DigestAlgorithm::sha512, ",sha512=", "\nSHA-512-Digest:"},
+  }};
+  std::vector<DigestAlgorithm> algorithms;
+  for (const auto& [algorithm, one, other] : spellings) {
+    if (text.find(one) != std::string_view::npos || text.find(other) != std::string_view::npos)
+      algorithms.push_back(algorithm);
+  }
+  return algorithms;
+}
+
+}  // namespace diffcause::zip
+
+namespace diffcause {
+
+const Format wheel_record_format = {
+    .id = "wheel-record",
+    .name = "RECORD files of Python wheels",
+    .recognises =
+        [](const File& file) { return zip::is_wheel_record(file.name) && zip::parse_record(file.bytes.view()); },
+    .describe = zip::describe<zip::parse_record>,
+};
+
+const Format manifest_format = {.id = "manifest",
+                                .name = "manifests of jars and wheels",
+                                .recognises = zip::recognises_manifest,
+                                .describe = zip::describe<zip::parse_manifest>};
+
+const Format jar_signature_format = {.id = "jar-signature",
+                                     .name = "signature files of jars",
+                                     .recognises = zip::recognises_signature_file,
+                                     .describe = zip::describe_signature_file};
+
+}  // namespace diffcause

@@ -1,0 +1,140 @@
+// Zip, and all that is built on it: jar, wheel, apk, nupkg, epub, jmod, office documents and browser extensions.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "formats/entry.h"
+#include "formats/zip/content.h"
+#include "formats/zip/entry_fields.h"
+#include "formats/zip/envelopes.h"
+#include "formats/zip/formats.h"
+#include "formats/zip/listing.h"
+#include "formats/zip/manifests.h"
+#include "io/text.h"
+
+namespace diffcause::zip {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// What the members and views of one archive share.
+struct State {
+  Archive archive;
+  std::vector<std::string> problems;  ///< for each entry, what opening it brought to light
+};
+
+bool recognises(const File& file) {
+  const Bytes& bytes = file.bytes;
+  if (bytes.size() < end_record_size) return false;
+  if (bytes.starts_with(local_signature) || bytes.starts_with(end_signature) || bytes.starts_with("PK\7\10PK\3\4") ||
+      bytes.starts_with("JM\1\0PK\3\4"sv) || bytes.has_at(4, central_signature) || bytes.starts_with("Cr24\2\0"sv) ||
+      bytes.starts_with("Cr24\3\0"sv))
+    return true;
+  // Behind a launcher script, say. A program with an archive at its end is first of all a program.
+  constexpr std::array programs = {"\177ELF", "MZ", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"};
+  if (std::ranges::any_of(programs, [&bytes](const char* start) { return bytes.starts_with(start); })) return false;
+  if (bytes.has_at(bytes.size() - end_record_size, end_signature)) return true;
+  const std::string_view tail = bytes.view().substr(bytes.size() - std::min(bytes.size(), 64 * kibibyte));
+  return bytes.starts_with("#!") && tail.find("PK\5\6\0\0\0\0"sv) != std::string_view::npos;
+}
+
+/// Some members have a name that the build makes up, so they pair by their role.
+struct Role {
+  std::string_view key;
+  Kind name_kind;
+};
+
+std::optional<Role> role_of(std::string_view name) {
+  if (name.starts_with("package/services/metadata/core-properties/") && name.ends_with(".psmdcp"))
+    return Role{"/core properties", Kind::random};
+  if (is_in_meta_inf(name, ".SF")) return Role{"/signature file", Kind::signature};
+  if (is_in_meta_inf(name, ".RSA") || is_in_meta_inf(name, ".DSA") || is_in_meta_inf(name, ".EC"))
+    return Role{"/signature block", Kind::signature};
+  return std::nullopt;
+}
+
+Member make_member(const std::shared_ptr<State>& state, std::size_t index, Workspace& workspace) {
+  const Entry& entry = state->archive.entries[index];
+  const std::optional<Role> role = role_of(entry.name);
+  Member member{.name = std::string(entry.name),
+                .key = role ? std::string(role->key) : "",
+                .listing = listing_line(entry),
+                .header = {entry.bytes}};
+  member.fields = [state, &entry, role] {
+    Fields fields = entry_fields(entry);
+    if (role) fields.push_back({role->name_kind, "name", std::string(entry.name), true});
+    return fields;
+  };
+  if (!entry.local) return member;
+  member.header.insert(member.header.end(), {entry.local->bytes, entry.descriptor});
+  member.bytes = entry.data;
+  // The CRC is here so that a changed one gets verified. It never stands in for the bytes.
+  member.encoding = fmt::format("zip {} {} {} {}", entry.method, entry.flags & flag::encrypted, entry.size, entry.crc);
+  member.open = [state, index, &entry, &workspace] { return open_entry(entry, state->problems[index], workspace); };
+  member.packing = [state, &entry] { return Fields{{Kind::compression, "compressed data", fingerprint(entry.data)}}; };
+  return member;
+}
+
+/// The digests that a wheel's RECORD or a jar's manifest has of the other members.
+std::vector<DigestAlgorithm> recorded_digests(const Archive& archive, Workspace& workspace) {
+  constexpr std::size_t largest_manifest = 64 * mebibyte;
+  const auto found =
+      std::ranges::find_if(archive.entries, [](const Entry& entry) { return is_wheel_record(entry.name); });
+  const auto entry =
+      found != archive.entries.end() ? found : std::ranges::find(archive.entries, jar_manifest_name, &Entry::name);
+  if (entry == archive.entries.end()) return {};
+  std::string ignored;
+  return digests_named_in(
+      StreamReader(open_entry(*entry, ignored, workspace), workspace).take(largest_manifest).view());
+}
+
+/// What could not be decoded is not accounted for by any content.
+View problems_view(const std::shared_ptr<State>& state) {
+  return {.title = "unreadable members", .fields = [state] {
+            Fields fields;
+            for (std::size_t i = 0; i < state->problems.size(); ++i) {
+              const Entry& entry = state->archive.entries[i];
+              if (state->problems[i].empty()) continue;
+              fields.push_back({Kind::content, std::string(entry.name),
+                                fmt::format("CRC {:08x}, {} bytes stated, stored as {}", entry.crc, entry.stored_size,
+                                            fingerprint(entry.data))});
+            }
+            return fields;
+          }};
+}
+
+void describe(const File& file, Description& out) {
+  const auto state = std::make_shared<State>(State{read_archive(file.bytes)});
+  const Archive& archive = state->archive;
+  state->problems.resize(archive.entries.size());
+  out.damage = archive.damage;
+  if (archive.entries.empty() && archive.end_records.empty()) return;
+
+  const std::vector<DigestAlgorithm> digests = recorded_digests(archive, file.workspace);
+  const auto listing = std::make_shared<std::string>(listing_heading(archive));
+  out.members.reserve(archive.entries.size());
+  for (std::size_t i = 0; i < archive.entries.size(); ++i) {
+    Member& member = out.members.emplace_back(make_member(state, i, file.workspace));
+    member.digests.of_itself = digests;
+    out.claimed.push_back(member.bytes);
+    listing->append(member.listing).push_back('\n');
+  }
+  listing->append(listing_footer(archive));
+
+  out.views = envelope_views(archive);
+  out.views.push_back(listing_view("zipinfo {}", listing));
+  out.claimed.insert(out.claimed.end(), archive.end_records.begin(), archive.end_records.end());
+  out.views.push_back({.title = "end of archive", .fields = [state] { return state->archive.end_fields; }});
+  out.views.push_back(problems_view(state));
+}
+
+}  // namespace
+}  // namespace diffcause::zip
+
+const diffcause::Format diffcause::zip_format = {.id = "zip",
+                                                 .name = "ZIP archives",
+                                                 .shape = Format::Shape::archive,
+                                                 .recognises = zip::recognises,
+                                                 .describe = zip::describe};
