@@ -6,6 +6,10 @@ namespace diffcause {
 
 extern const Format bzip2_format;
 extern const Format gzip_format;
+extern const Format lz4_format;
+extern const Format lzip_format;
+extern const Format lzma_format;
+extern const Format rust_object_format;
 extern const Format xz_format;
 extern const Format zstd_format;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/errors.h"
+#include "io/reader.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -64,6 +65,12 @@ FrameHeader skippable_frame_header(const Bytes& frame) {
   const Kind kind = frame.size() <= 12 ? Kind::compression : Kind::content;
   return {frame.size(),
           {{kind, "skippable frame", frame.size() <= kibibyte ? escape_bytes(frame.view()) : fingerprint(frame)}}};
+}
+
+Bytes after_skippable_frames(Bytes bytes) {
+  while (starts_skippable_frame(bytes) && bytes.size() >= 8)
+    bytes = bytes.clamp(8 + std::uint64_t{Reader(bytes).skip(4).u32()}, bytes.size());
+  return bytes;
 }
 
 std::string payload_name(std::string_view file_name, std::string_view suffix) {

@@ -24,6 +24,9 @@ struct Wrapper {
 /// A skippable frame of zstd or LZ4 is all header.
 FrameHeader skippable_frame_header(const Bytes& frame);
 
+/// What follows any skippable frames at the start of `bytes`.
+Bytes after_skippable_frames(Bytes bytes);
+
 /// The base name less `suffix`, or with any other ending, plus `-content`.
 std::string payload_name(std::string_view file_name, std::string_view suffix);
 

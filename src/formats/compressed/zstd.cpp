@@ -3,7 +3,6 @@
 
 #include "formats/compressed/formats.h"
 #include "formats/compressed/wrapper.h"
-#include "io/reader.h"
 
 namespace diffcause {
 namespace {
@@ -16,12 +15,7 @@ FrameHeader read_header(const Bytes& frame, std::string_view /*payload_name*/) {
            {Kind::compression, "unused bit", (descriptor & 0x10U) != 0 ? "set" : "clear"}}};
 }
 
-bool recognises(const File& file) {
-  Bytes rest = file.bytes;
-  while (starts_skippable_frame(rest) && rest.size() >= 8)
-    rest = rest.clamp(8 + std::uint64_t{Reader(rest).skip(4).u32()}, rest.size());
-  return starts_frame(Codec::zstd, rest);
-}
+bool recognises(const File& file) { return starts_frame(Codec::zstd, after_skippable_frames(file.bytes)); }
 
 }  // namespace
 

@@ -99,7 +99,10 @@ Fields entry_fields(const Entry& entry) {
   add_mode(entry, fields);
   add_time(entry, fields);
   add_flags(entry, fields);
-  fields.push_back({Kind::serialization, "version made by", std::to_string(entry.version_made_by), true});
+  // Some tools claim just the version that the method needs.
+  const bool follows_method = entry.method > 8 && entry.version_made_by == entry.version_needed;
+  fields.push_back({follows_method ? Kind::compression : Kind::serialization, "version made by",
+                    std::to_string(entry.version_made_by), true});
   // Compressors set these two, by the method and by what they find in the data.
   fields.push_back({Kind::compression, "version needed", std::to_string(entry.version_needed)});
   fields.push_back({Kind::compression, "marked as text", (entry.internal_attributes & 1U) != 0 ? "yes" : "no", true});
