@@ -4,6 +4,19 @@
 
 namespace diffcause {
 
+extern const Format android_boot_format;
+extern const Format der_format;
+extern const Format fontconfig_format;
+extern const Format gettext_format;
+extern const Format git_index_format;
+extern const Format json_format;
+extern const Format pem_format;
+extern const Format png_format;
+extern const Format signed_module_format;
+extern const Format sphinx_format;
+extern const Format sqlite_format;
+extern const Format xml_format;
+
 /// In order of precedence.
 std::vector<const Format*> data_formats();
 

@@ -1,0 +1,50 @@
+#include "formats/data/common.h"
+
+#include <algorithm>
+
+#include "io/decompress.h"
+#include "io/errors.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+bool is_short_line(std::string_view value, std::size_t limit) {
+  return value.size() <= limit && std::ranges::all_of(value, is_printable_ascii);
+}
+
+}  // namespace
+
+View fields_view(std::string title, Fields fields) {
+  return {.title = std::move(title), .kind = Kind::content, .fields = [all = std::move(fields)] { return all; }};
+}
+
+Member decoded_part(std::string name, const Bytes& stored, View view, Kind packing) {
+  view.depends_on.push_back(stored);
+  return {.name = std::move(name),
+          .type = Member::Type::part,
+          .bytes = stored,
+          .packing = [stored, packing] { return Fields{{packing, "stored as", fingerprint(stored)}}; },
+          .describe = [shown = std::move(view)](Description& out) { out.views.push_back(shown); }};
+}
+
+Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t limit) {
+  const auto progress = std::make_shared<DecodeProgress>();
+  StreamReader reader(decompress(Codec::zlib, input, progress), workspace);
+  Bytes output = reader.take(limit + 1);
+  if (!reader.damage().empty()) throw BadInput(reader.damage());
+  if (output.size() > limit) throw BadInput("compressed data expands beyond its limit", input.offset());
+  if (progress->consumed != input.size())
+    throw BadInput("bytes follow the compressed data", input.offset() + progress->consumed);
+  return output;
+}
+
+Kind date_kind(std::string_view value) {
+  const bool could_be_date = is_short_line(value, 40) && std::ranges::count_if(value, is_letter) <= 12 &&
+                             std::ranges::count_if(value, is_digit) >= 4;
+  return could_be_date ? Kind::build_time : Kind::text;
+}
+
+Kind tool_kind(std::string_view value) { return is_short_line(value, 100) ? Kind::toolchain : Kind::text; }
+
+}  // namespace diffcause

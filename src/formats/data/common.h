@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "formats/format.h"
+
+namespace diffcause {
+
+/// A view of fields that are already known.
+View fields_view(std::string title, Fields fields);
+
+/// A part that `view` shows in decoded form. If that is equal and `stored` is not, the change is of kind `packing`.
+Member decoded_part(std::string name, const Bytes& stored, View view, Kind packing);
+
+/// Inflates one zlib stream, which must fill `input` and yield at most `limit` bytes.
+Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t limit);
+
+/// `build_time` for the value of a date field, unless it holds more than a date could.
+Kind date_kind(std::string_view value);
+/// `toolchain` for the name of a program, unless it holds more than a name could.
+Kind tool_kind(std::string_view value);
+
+}  // namespace diffcause

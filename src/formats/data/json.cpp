@@ -1,0 +1,270 @@
+// JSON (RFC 8259). The parser is our own because libraries lose what must be kept here: the digits of numbers,
+// repeated keys, lone surrogates, and where the white space was.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "formats/data/formats.h"
+#include "formats/data/spelling.h"
+#include "io/errors.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+struct Value {
+  std::string key;   ///< with its quotes; empty outside an object
+  std::string text;  ///< a scalar, or the two brackets
+  std::vector<Value> items;
+};
+
+constexpr std::string_view short_escapes = "\"\\bfnrt/";
+constexpr std::string_view short_escaped = "\"\\\b\f\n\r\t/";
+
+std::string ascii_spelling(std::uint32_t code) {
+  if (code > 0xFFFF) return ascii_spelling(0xD7C0 + (code >> 10U)) + ascii_spelling(0xDC00 + (code & 0x3FFU));
+  if (code < 0x80) {
+    const char c = static_cast<char>(code);
+    const std::size_t which = short_escaped.find(c);
+    if (which != std::string_view::npos && c != '/') return {'\\', short_escapes[which]};
+    if (is_printable_ascii(c)) return {c};
+  }
+  return fmt::format("\\u{:04x}", code);
+}
+
+class Parser {
+ public:
+  /// Without `spelling` it only checks, and returns empty values.
+  Parser(std::string_view text, Spelling* spelling) : text_(text), spelling_(spelling) {}
+
+  Value document() {
+    if (text_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
+    gap();
+    expect("start", text_.substr(0, position_), "");
+    Value root = value(0, {});
+    expect("end", gap(), "\n");
+    if (position_ != text_.size()) fail();
+    return root;
+  }
+
+ private:
+  using Place = Spelling::Place;
+
+  [[noreturn]] void fail() const { throw BadInput("invalid JSON", position_); }
+  [[nodiscard]] char peek() const { return position_ < text_.size() ? text_[position_] : '\0'; }
+  [[nodiscard]] std::string_view since(std::size_t start) const { return text_.substr(start, position_ - start); }
+  bool accept(std::string_view token) {
+    const bool found = text_.substr(position_).starts_with(token);
+    if (found) position_ += token.size();
+    return found;
+  }
+  std::string_view gap() {
+    const std::size_t start = position_;
+    while (peek() == ' ' || peek() == '\n' || peek() == '\t' || peek() == '\r') ++position_;
+    return since(start);
+  }
+  std::string_view gap_at(std::string_view found, std::size_t depth) {
+    return spelling_ != nullptr ? spelling_->abstract_gap(found, depth) : found;
+  }
+  void expect(std::string_view what, std::string_view found, std::string_view expected, const Place& place = {},
+              std::size_t index = 0) {
+    if (spelling_ != nullptr) spelling_->expect(what, found, expected, place, index);
+  }
+
+  Value value(std::size_t depth, const Place& place, std::size_t index = 0) {
+    pretty_size_ += 4 * depth;
+    if (depth > deepest_nesting || pretty_size_ > largest_pretty_text) fail();
+    if (peek() == '{' || peek() == '[') return container(depth, index == 0 ? place : enter(place.name));
+    if (peek() == '"') return {.text = string(place, index)};
+    const std::size_t start = position_;
+    if (!accept("true") && !accept("false") && !accept("null")) number();
+    return {.text = std::string(since(start))};
+  }
+
+  Place enter(std::string_view name) { return spelling_ != nullptr ? spelling_->enter(name) : Place(); }
+
+  void digits() {
+    if (!is_digit(peek())) fail();
+    while (is_digit(peek())) ++position_;
+  }
+
+  void number() {
+    accept("-");
+    if (!accept("0")) digits();
+    if (accept(".")) digits();
+    if (accept("e") || accept("E")) {
+      if (!accept("+")) accept("-");
+      digits();
+    }
+  }
+
+  std::uint32_t escape() {
+    if (accept("u")) {
+      const std::string_view hex = text_.substr(position_, 4);
+      if (hex.size() != 4 || !std::ranges::all_of(hex, is_hex_digit)) fail();
+      position_ += 4;
+      return static_cast<std::uint32_t>(*parse_unsigned(hex, 16));
+    }
+    const std::size_t which = short_escapes.find(peek());
+    if (which == std::string_view::npos) fail();
+    ++position_;
+    return static_cast<std::uint8_t>(short_escaped[which]);
+  }
+
+  std::uint32_t utf8_character() {
+    const auto lead = static_cast<std::uint8_t>(peek());
+    const int length = std::countl_one(lead);
+    if (lead < ' ' || length == 1 || length > 4) fail();
+    ++position_;
+    std::uint32_t code = lead & (0x7FU >> length);
+    for (int i = 1; i < length; ++i, ++position_) {
+      const auto next = static_cast<std::uint8_t>(peek());
+      if (std::countl_one(next) != 1) fail();
+      code = code << 6U | (next & 0x3FU);
+    }
+    const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : length == 2 ? 0x80 : 0;
+    if (code < least || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) fail();
+    return code;
+  }
+
+  std::string string(const Place& place, std::size_t index) {
+    if (!accept("\"")) fail();
+    std::string text = "\"";
+    for (std::size_t special = 1;; ++special) {
+      std::size_t start = position_;
+      while (is_printable_ascii(peek()) && peek() != '"' && peek() != '\\' && peek() != '/') ++position_;
+      if (spelling_ != nullptr) text += since(start);
+      if (accept("\"")) return text + '"';
+      start = position_;
+      const bool escaped = accept("\\");
+      const std::uint32_t code = escaped ? escape() : utf8_character();
+      if (spelling_ == nullptr) continue;
+      const std::string ascii = ascii_spelling(code);
+      const std::string_view found = since(start);
+      if (code == '/') {
+        spelling_->follow("slash", found, ascii, place, special);
+      } else if (code >= 0x7F) {
+        spelling_->follow("non-ASCII", !escaped ? "raw" : found == ascii ? "escaped" : found, "raw", place, special);
+      } else if (found != ascii) {
+        expect(fmt::format("item {}, character", index), found, ascii, place, text.size());
+      }
+      text += ascii;
+    }
+  }
+
+  Value member(std::size_t depth, const Place& object, std::size_t index) {
+    const std::size_t start = position_;
+    std::string key = string(object, index);
+    const Place place = enter(since(start));
+    const std::string_view before = gap();
+    if (!accept(":")) fail();
+    after_colon_ = gap();
+    if (spelling_ != nullptr) {
+      spelling_->follow("before colon", before, "", place);
+      spelling_->follow("after colon", after_colon_, " ", place);
+    }
+    Value item = value(depth, place);
+    item.key = std::move(key);
+    return item;
+  }
+
+  Value container(std::size_t depth, const Place& place) {
+    const bool is_object = text_[position_++] == '{';
+    const std::string_view close = is_object ? "}" : "]";
+    Value result{.text = is_object ? "{}" : "[]"};
+    std::string_view first = gap();
+    if (accept(close)) {
+      expect("between brackets", first, "", place);
+      return result;
+    }
+    first = gap_at(first, depth + 1);
+    if (spelling_ != nullptr) spelling_->follow("after bracket", first, Spelling::new_line, place);
+    std::string_view separator = first;
+    for (std::size_t index = 1;; ++index) {
+      Value item = is_object ? member(depth + 1, place, index) : value(depth + 1, place, index);
+      if (spelling_ != nullptr) result.items.push_back(std::move(item));
+      const std::string_view after = gap();
+      if (accept(close)) {
+        expect("before bracket", gap_at(after, depth), first, place);
+        return result;
+      }
+      if (!accept(",")) fail();
+      expect("before comma", after, "", place, index);
+      if (index == 1 && first != Spelling::new_line) separator = after_colon_;
+      const std::string_view next = gap_at(gap(), depth + 1);
+      expect("after comma", next, separator, place, index);
+      separator = next;
+    }
+  }
+
+  std::string_view text_;
+  Spelling* spelling_;
+  std::size_t position_ = 0;
+  std::size_t pretty_size_ = 0;
+  std::string_view after_colon_ = " ";
+};
+
+std::string_view bare_key(const Value* value) { return std::string_view(value->key).substr(0, value->key.size() - 1); }
+
+/// With `unsorted_keys` it sorts, and notes the keys that were out of order. Without, it keeps the order and leaves
+/// out the commas, so that a moved line stays the same line.
+void print(const Value& value, std::size_t depth, std::string* unsorted_keys, std::string& out) {
+  if (!value.key.empty()) out.append(value.key).append(": ");
+  if (value.items.empty()) {
+    out += value.text;
+    return;
+  }
+  std::vector<const Value*> items;
+  items.reserve(value.items.size());
+  for (const Value& item : value.items) items.push_back(&item);
+  if (unsorted_keys != nullptr && !std::ranges::is_sorted(items, {}, bare_key)) {
+    *unsorted_keys += value.key;
+    for (const Value* item : items) *unsorted_keys += item->key;
+    std::ranges::stable_sort(items, {}, bare_key);
+  } else if (unsorted_keys != nullptr) {
+    *unsorted_keys += '\n';
+  }
+  out += value.text.front();
+  for (const Value* item : items) {
+    out.append(item == items.front() || unsorted_keys == nullptr ? "\n" : ",\n").append(4 * (depth + 1), ' ');
+    print(*item, depth + 1, unsorted_keys, out);
+  }
+  out.append("\n").append(4 * depth, ' ') += value.text.back();
+}
+
+bool recognises(const File& file) {
+  std::string_view text = file.bytes.view();
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.size() > largest_pretty_text / 4) return false;
+  text = trim(text);
+  if (!(text.starts_with('{') && text.ends_with('}')) && !(text.starts_with('[') && text.ends_with(']'))) return false;
+  try {
+    Parser(text, nullptr).document();
+    return true;
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+void describe(const File& file, Description& out) {
+  Spelling spelling;
+  const auto root = std::make_shared<const Value>(Parser(file.bytes.view(), &spelling).document());
+  PrettyFile pretty{.as_ordered =
+                        [root] {
+                          std::string text;
+                          print(*root, 0, nullptr, text);
+                          return text + '\n';
+                        },
+                    .spelling = spelling.take_fields()};
+  print(*root, 0, &pretty.unsorted_names, pretty.sorted);
+  pretty.sorted += '\n';
+  describe_pretty(file, std::move(pretty), "keys", out);
+}
+
+}  // namespace
+
+const Format json_format = {.id = "json", .name = "JSON files", .recognises = recognises, .describe = describe};
+
+}  // namespace diffcause
