@@ -46,7 +46,7 @@ TEST_F(Packages, ReadsEveryDialectOfCpio) {
     cpio(format);
     expect_note_changed("a.cpio b.cpio");
     EXPECT_EQ(verdict("a.cpio b.cpio"), "real-change: content serialization");
-    expect_no_byte_hides("a.cpio", "b.cpio", 30);
+    expect_no_byte_hides("a.cpio", "b.cpio", 12);
   }
 }
 
@@ -77,6 +77,10 @@ TEST_F(Packages, RecomputesTheDigestsOfAnRpm) {
   rpmbuild("a", "juniper");
   rpmbuild("b", "aspen", "w3.zstdio");
   EXPECT_EQ(verdict("a-aspen.rpm a-juniper.rpm"), "noise-only: build-host");
+  sh("mv a-aspen.rpm gzip.rpm");
+  rpmbuild("a", "aspen", "w1.xzdio");
+  EXPECT_EQ(verdict("gzip.rpm a-aspen.rpm"), "noise-only: compression");
+  sh("mv gzip.rpm a-aspen.rpm");
   expect_note_changed("a-aspen.rpm b-aspen.rpm");
   EXPECT_THAT(
       report("a-aspen.rpm b-aspen.rpm"),

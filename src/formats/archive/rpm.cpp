@@ -26,6 +26,9 @@ constexpr std::uint32_t file_sizes = 1028;
 constexpr std::uint32_t file_modes = 1030;
 constexpr std::uint32_t file_mtimes = 1034;
 constexpr std::uint32_t link_targets = 1036;
+constexpr std::uint32_t require_flags = 1048;
+constexpr std::uint32_t require_names = 1049;
+constexpr std::uint32_t require_versions = 1050;
 constexpr std::uint32_t cookie = 1094;
 constexpr std::uint32_t inodes = 1096;
 constexpr std::uint32_t folder_indexes = 1116;
@@ -108,7 +111,8 @@ std::uint64_t installed_size(const Header& header) {
 
 class HeaderFields {
  public:
-  explicit HeaderFields(const Package& package) : package_(package), files_(packed_files(package.header)) {}
+  explicit HeaderFields(const Package& package)
+      : package_(package), required_(package.header.values(tag::require_names)), files_(packed_files(package.header)) {}
 
   Fields read() && {
     const Bytes& lead = package_.lead;
@@ -174,6 +178,8 @@ class HeaderFields {
       for (std::size_t i = 0; i < files_.size(); ++i) add_file_value(meaning, entry, files_[i], entry.values[i]);
     } else if (meaning.per_file) {
       add_values({meaning.name, Kind::content}, entry);
+    } else if (entry.number >= tag::require_flags && entry.number <= tag::require_versions) {
+      add_requirements(meaning, entry);
     } else if (entry.number == tag::payload_digest) {
       add_checked(meaning, entry, algorithm_of(package_.header, tag::payload_digest_algorithm), package_.payload);
     } else if (entry.number == tag::size && checked_.insert(meaning.name).second) {
@@ -187,6 +193,19 @@ class HeaderFields {
     } else {
       add_values(meaning, entry);
     }
+  }
+
+  /// A package requires of rpm itself that it can decompress the payload.
+  void add_requirements(const TagMeaning& meaning, Tag entry) {
+    const std::vector<std::string> values = std::exchange(entry.values, {});
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (text_at(required_, i).starts_with("rpmlib(PayloadIs")) {
+        add(Kind::compression, meaning.name + " for the payload", values[i]);
+      } else {
+        entry.values.push_back(values[i]);
+      }
+    }
+    add_values(meaning, entry);
   }
 
   void add_file_value(const TagMeaning& meaning, const Tag& entry, const PackedFile& file, std::string value) {
@@ -208,6 +227,7 @@ class HeaderFields {
   }
 
   const Package& package_;
+  const std::vector<std::string>& required_;
   std::vector<PackedFile> files_;
   std::set<std::string> checked_;
   Fields fields_;

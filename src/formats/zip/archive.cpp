@@ -212,7 +212,7 @@ class ArchiveReader {
     std::vector<Entry*> by_offset;
     by_offset.reserve(archive_.entries.size());
     for (Entry& entry : archive_.entries) by_offset.push_back(&entry);
-    std::ranges::stable_sort(by_offset, {}, &Entry::offset);
+    std::ranges::sort(by_offset, {}, [](const Entry* entry) { return std::pair(entry->offset, entry); });
     if (!std::ranges::is_sorted(archive_.entries, {}, &Entry::offset)) {
       Digester order(DigestAlgorithm::sha256);
       for (const Entry* entry : by_offset) order.add(Bytes(std::string(entry->name) + '\0'));
