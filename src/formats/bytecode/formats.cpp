@@ -2,6 +2,6 @@
 
 namespace diffcause {
 
-std::vector<const Format*> bytecode_formats() { return {}; }
+std::vector<const Format*> bytecode_formats() { return {&java_class_format, &pyc_format}; }
 
 }  // namespace diffcause

@@ -4,6 +4,9 @@
 
 namespace diffcause {
 
+extern const Format java_class_format;
+extern const Format pyc_format;
+
 /// In order of precedence.
 std::vector<const Format*> bytecode_formats();
 

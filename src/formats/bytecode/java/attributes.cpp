@@ -1,0 +1,260 @@
+#include "formats/bytecode/java/attributes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/digest.h"
+#include "io/text.h"
+
+namespace diffcause::bytecode::java {
+namespace {
+
+// The letters of a pattern:
+//   c  a constant              s  text that is a string      V  the version of a module that was compiled against
+//   1, 2  a number of bytes    f  flags                      *  the remaining bytes
+//   p  an address              r  an address and a length    /  starts a line, and reads nothing
+//   a  an annotation           e  an annotation's value      t  the target of a type annotation
+//   v  a type in a frame       A  attributes                 #  starts a line with the number of the item
+//   [...], (...)  a count of two bytes or one, and that many of what they enclose
+struct Attribute {
+  std::string_view name;
+  std::string_view pattern;
+  bool is_debug = false;
+};
+
+constexpr auto attributes = std::to_array<Attribute>({
+    {"LineNumberTable", "[p2]", true},
+    {"LocalVariableTable", "[rcc2]", true},
+    {"LocalVariableTypeTable", "[rcc2]", true},
+    {"SourceFile", "c", true},
+    {"SourceDebugExtension", "*", true},
+    {"AnnotationDefault", "e"},
+    {"BootstrapMethods", "[#c[c]]"},
+    {"ConstantValue", "c"},
+    {"Deprecated", ""},
+    {"EnclosingMethod", "cc"},
+    {"Exceptions", "[c]"},
+    {"InnerClasses", "[/cccf]"},
+    {"MethodParameters", "(cf)"},
+    {"Module", "cfs[/cfV][/cf[c]][/cf[c]][/c][/c[c]]"},
+    {"ModuleHashes", "c[/c[1]]"},
+    {"ModuleMainClass", "c"},
+    {"ModulePackages", "[/c]"},
+    {"ModuleResolution", "f"},
+    {"ModuleTarget", "c"},
+    {"NestHost", "c"},
+    {"NestMembers", "[/c]"},
+    {"PermittedSubclasses", "[/c]"},
+    {"Record", "[/ccA]"},
+    {"RuntimeInvisibleAnnotations", "[/a]"},
+    {"RuntimeInvisibleParameterAnnotations", "(/[a])"},
+    {"RuntimeInvisibleTypeAnnotations", "[/t(11)a]"},
+    {"RuntimeVisibleAnnotations", "[/a]"},
+    {"RuntimeVisibleParameterAnnotations", "(/[a])"},
+    {"RuntimeVisibleTypeAnnotations", "[/t(11)a]"},
+    {"Signature", "c"},
+    {"Synthetic", ""},
+});
+
+constexpr int deepest_nesting = 200;
+
+/// Where the bracket closes that opens `pattern`.
+std::size_t closing_bracket(std::string_view pattern) {
+  std::size_t at = 0;
+  for (int open = 1; open > 0;) {
+    const char c = pattern.at(++at);
+    open += static_cast<int>(c == '[' || c == '(') - static_cast<int>(c == ']' || c == ')');
+  }
+  return at;
+}
+
+}  // namespace
+
+const Instructions& AttributeWriter::instructions(const Reader& reader) const {
+  if (instructions_ == nullptr) reader.fail("an address stands outside any code");
+  return *instructions_;
+}
+
+void AttributeWriter::write(Reader& reader, std::string_view pattern, int depth) {
+  if (depth > deepest_nesting) reader.fail("attributes nest too deeply");
+  for (; !pattern.empty(); pattern.remove_prefix(1)) {
+    if (pattern.front() != '[' && pattern.front() != '(') {
+      write_item(reader, pattern.front(), depth + 1);
+      continue;
+    }
+    const std::size_t end = closing_bracket(pattern);
+    const std::string_view item = pattern.substr(1, end - 1);
+    const std::size_t count = pattern.front() == '[' ? reader.u16() : reader.u8();
+    word("[");
+    for (std::size_t i = 0; i < count; ++i) {
+      if (item.starts_with('#')) listing_.code += fmt::format("\n  {}:", i);
+      write(reader, item, depth + 1);
+    }
+    listing_.code += count > 0 && (item.starts_with('/') || item.starts_with('#')) ? "\n]" : " ]";
+    pattern.remove_prefix(end);
+  }
+}
+
+void AttributeWriter::write_item(Reader& reader, char letter, int depth) {
+  switch (letter) {
+    case 'c': return word(pool_.spell(reader.u16(), listing_));
+    case '1': return word(std::to_string(reader.u8()));
+    case '2': return word(std::to_string(reader.u16()));
+    case 'f': return word(fmt::format("flags={:#x}", reader.u16()));
+    case '*': return word(escape_bytes(reader.text(reader.remaining())));
+    case 'p': return word(instructions(reader).ordinal(reader.u16()));
+    case 'a': return write(reader, "c[ce]", depth);
+    case 'e': return write_element_value(reader, depth);
+    case 't': return write_type_target(reader, depth);
+    case 'A': return write_attributes(reader, depth);
+    case '/': listing_.code += "\n "; break;
+    case 's': {
+      const std::uint16_t index = reader.u16();
+      return word(index == 0 ? "none" : listing_.add_string(pool_.utf8(index)));
+    }
+    case 'V':
+      if (const std::uint16_t index = reader.u16(); index != 0) {
+        listing_.fields.push_back({Kind::toolchain, "compiled against version", std::string(pool_.utf8(index))});
+      } else {
+        listing_.fields.push_back({Kind::toolchain, "compiled against no version", ""});
+      }
+      break;
+    case 'r': {
+      const std::int64_t start = reader.u16();
+      word(instructions(reader).ordinal(start));
+      return word(instructions(reader).ordinal(start + reader.u16()));
+    }
+    case 'v': {
+      constexpr auto types = std::to_array<std::string_view>(
+          {"top", "int", "float", "double", "long", "null", "uninitialized-this", "object", "uninitialized"});
+      const std::size_t tag = reader.u8();
+      if (tag >= types.size()) reader.fail("unknown type in a frame");
+      word(types.at(tag));
+      return write(reader, tag == 7 ? "c" : tag == 8 ? "p" : "", depth);
+    }
+    default: break;
+  }
+}
+
+void AttributeWriter::write_element_value(Reader& reader, int depth) {
+  const std::string_view tag = reader.text(1);
+  word(as_word(tag));
+  switch (tag.front()) {
+    case 's': return write(reader, "s", depth);
+    case 'e': return write(reader, "cc", depth);
+    case '@': return write(reader, "a", depth);
+    case '[': return write(reader, "[e]", depth);
+    default: return write(reader, "c", depth);
+  }
+}
+
+/// The cases are those of table 4.7.20 of the JVM specification.
+void AttributeWriter::write_type_target(Reader& reader, int depth) {
+  const unsigned target = reader.u8();
+  word(fmt::format("target={:#x}", target));
+  if (target <= 0x01 || target == 0x16) return write(reader, "1", depth);
+  if (target == 0x10 || target == 0x17 || target == 0x42) return write(reader, "2", depth);
+  if (target == 0x11 || target == 0x12) return write(reader, "11", depth);
+  if (target >= 0x13 && target <= 0x15) return;
+  if (target == 0x40 || target == 0x41) return write(reader, "[r2]", depth);
+  if (target >= 0x43 && target <= 0x4b) return write(reader, target <= 0x46 ? "p" : "p1", depth);
+  reader.fail("unknown target of a type annotation");
+}
+
+/// Each frame has a short and a long form, which read the same here.
+void AttributeWriter::write_frames(Reader& reader, int depth) {
+  std::int64_t address = -1;
+  for (unsigned count = reader.u16(); count > 0; --count) {
+    const unsigned type = reader.u8();
+    if (type >= 128 && type < 247) reader.fail("unknown type of frame");
+    address += 1 + (type < 128 ? type % 64 : reader.u16());
+    listing_.code += "\n  " + instructions(reader).place(address);
+    if (type < 64 || type == 251) {
+      word("same");
+    } else if (type <= 247) {
+      word("stack");
+      write(reader, "v", depth);
+    } else if (type < 251) {
+      word(fmt::format("drop {}", 251 - type));
+    } else {
+      word(type < 255 ? "append" : "full");
+      write(reader, type < 255 ? std::string(type - 251, 'v') : "[v][v]", depth);
+    }
+  }
+}
+
+void AttributeWriter::write_code(Reader& reader, int depth) {
+  const unsigned stack = reader.u16();
+  listing_.code += fmt::format(" stack={} locals={}\n", stack, reader.u16());
+  Instructions code(reader.bytes(reader.u32()));
+  std::vector<std::array<std::uint16_t, 4>> handlers;
+  for (unsigned count = reader.u16(); count > 0; --count) {
+    handlers.push_back({reader.u16(), reader.u16(), reader.u16(), reader.u16()});
+    for (std::size_t i = 0; i < 3; ++i) code.add_label(handlers.back().at(i));
+  }
+  code.write(pool_, listing_);
+  for (const auto& [start, end, target, type] : handlers) {
+    listing_.code += fmt::format("try {} to {}: {} catches {}\n", code.label(start), code.label(end),
+                                 code.label(target), pool_.spell(type, listing_));
+  }
+  listing_.code += "{";
+  instructions_ = &code;
+  write_attributes(reader, depth + 1);
+  instructions_ = nullptr;
+  listing_.code += "\n}";
+}
+
+void AttributeWriter::write_attribute(std::string_view name, Reader& reader, int depth) {
+  const auto* known = std::ranges::find(attributes, name, &Attribute::name);
+  if (known != attributes.end() && known->is_debug) {
+    const std::size_t start = listing_.code.size();
+    write(reader, known->pattern, depth);
+    debug_[known->name] += listing_.code.substr(start);
+    listing_.code.resize(start);
+    return;
+  }
+  listing_.code.append(1, '\n').append(as_word(name));
+  if (known != attributes.end()) return write(reader, known->pattern, depth);
+  if (name == "Code" && depth == 0) return write_code(reader, depth);
+  if (name == "StackMapTable") return write_frames(reader, depth);
+  // One byte cannot hold the number of a constant.
+  met_unknown_ = met_unknown_ || reader.remaining() > 1;
+  word(to_hex(reader.text(reader.remaining())));
+}
+
+void AttributeWriter::write_attributes(Reader& reader, int depth) {
+  for (unsigned count = reader.u16(); count > 0; --count) {
+    const std::string_view name = pool_.utf8(reader.u16());
+    Reader content(reader.bytes(reader.u32()), std::endian::big);
+    write_attribute(name, content, depth);
+    if (!content.at_end()) content.fail("an attribute is longer than its content");
+  }
+}
+
+void AttributeWriter::add_debug_fields(std::string_view owner, DebugTables& tables) {
+  for (const auto& [name, value] : debug_) {
+    listing_.fields.push_back({Kind::echo, std::string(name), value.substr(1)});
+    // The table of generic types comes with that of the variables, but only where one has such a type.
+    tables[name == "LocalVariableTypeTable" ? "LocalVariableTable" : name][std::string(owner)] += value + "\n";
+  }
+}
+
+Fields debug_summary(const DebugTables& tables) {
+  Fields fields;
+  for (const char* name : {"SourceFile", "SourceDebugExtension", "LineNumberTable", "LocalVariableTable"}) {
+    // Where only one side has it, the graver kind holds, and the cause is an option such as -g.
+    Field field{Kind::build_flags, fmt::format("all of {}", name), "absent"};
+    if (const auto found = tables.find(name); found != tables.end()) {
+      std::string all;
+      for (const auto& [owner, value] : found->second) all.append(owner).append(value);
+      field.kind = Kind::debug_info;
+      field.value = fingerprint(Bytes(std::move(all)));
+    }
+    fields.push_back(std::move(field));
+  }
+  return fields;
+}
+
+}  // namespace diffcause::bytecode::java

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "formats/bytecode/java/instructions.h"
+
+namespace diffcause::bytecode::java {
+
+/// By attribute, then by method: all the debug information of a class.
+using DebugTables = std::map<std::string_view, std::map<std::string, std::string>>;
+
+/// One field for each kind of debug information, if only to say that it is absent. These carry the verdict:
+/// javac's options decide for a whole class which kinds there are, whatever methods come and go.
+Fields debug_summary(const DebugTables& tables);
+
+/// Writes the attributes of a class, field or method into a listing. Most are read by a pattern; see the table.
+class AttributeWriter {
+ public:
+  AttributeWriter(Pool& pool, Listing& listing) : pool_(pool), listing_(listing) {}
+
+  /// Reads a count and that many attributes.
+  void write_attributes(Reader& reader, int depth = 0);
+  /// Reads what the pattern describes.
+  void write(Reader& reader, std::string_view pattern, int depth = 0);
+  /// Shows the attributes that only a debugger reads, and enters them under `owner`.
+  void add_debug_fields(std::string_view owner, DebugTables& tables);
+
+  /// An attribute that we cannot read may refer to any constant by its number.
+  [[nodiscard]] bool met_unknown() const { return met_unknown_; }
+
+ private:
+  void write_attribute(std::string_view name, Reader& reader, int depth);
+  void write_item(Reader& reader, char letter, int depth);
+  void write_code(Reader& reader, int depth);
+  void write_frames(Reader& reader, int depth);
+  void write_element_value(Reader& reader, int depth);
+  void write_type_target(Reader& reader, int depth);
+  void word(std::string_view text) { listing_.code.append(1, ' ').append(text); }
+  [[nodiscard]] const Instructions& instructions(const Reader& reader) const;
+
+  Pool& pool_;
+  Listing& listing_;
+  const Instructions* instructions_ = nullptr;  ///< while inside a Code attribute
+  std::map<std::string_view, std::string> debug_;
+  bool met_unknown_ = false;
+};
+
+}  // namespace diffcause::bytecode::java

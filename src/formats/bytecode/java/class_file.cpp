@@ -1,0 +1,98 @@
+// Java class files (chapter 4 of the JVM specification). Nearly everything in one is a number into its constant
+// pool, so one new constant changes bytes everywhere. The listings hold the constants themselves instead.
+
+#include <fmt/core.h>
+
+#include "formats/bytecode/formats.h"
+#include "formats/bytecode/java/attributes.h"
+#include "io/digest.h"
+
+namespace diffcause {
+namespace bytecode::java {
+namespace {
+
+constexpr unsigned first_major_version = 45;
+constexpr unsigned preview_minor_version = 0xffff;
+
+/// A universal Mach-O file has the same magic, followed by a small count where a class has its version.
+bool recognises(const File& file) {
+  return file.bytes.size() >= 24 && file.bytes.starts_with("\xca\xfe\xba\xbe") && file.bytes.at(6) == 0 &&
+         file.bytes.at(7) >= first_major_version;
+}
+
+Field version_field(Reader& reader) {
+  const unsigned minor = reader.u16();
+  const unsigned major = reader.u16();
+  const unsigned release = major - first_major_version + 1;
+  return {Kind::toolchain, "class file version",
+          fmt::format("{}.{} (Java {}{}{})", major, minor, release < 5 ? "1." : "", release,
+                      minor == preview_minor_version ? " with preview features" : "")};
+}
+
+/// Returns whether it has an attribute that we cannot read.
+bool add_method(Reader& reader, Pool& pool, DebugTables& debug, std::vector<Member>& methods) {
+  Listing listing{.code = fmt::format("flags={:#x}", reader.u16())};
+  std::string name = as_word(pool.utf8(reader.u16()));
+  name += " " + as_word(pool.utf8(reader.u16()));
+  AttributeWriter writer(pool, listing);
+  writer.write_attributes(reader);
+  writer.add_debug_fields(name, debug);
+  listing.code += '\n';
+  methods.push_back({.name = std::move(name),
+                     .type = Member::Type::part,
+                     .describe = [listing = std::make_shared<const Listing>(std::move(listing))](Description& out) {
+                       Listing(*listing).describe(out);
+                     }});
+  return writer.met_unknown();
+}
+
+void describe(const File& file, Description& out) {
+  Reader reader(file.bytes, std::endian::big);
+  Listing listing{.code = "this", .fields = {version_field(reader.skip(4))}};
+  Pool pool(reader, Allowance(file.bytes));
+  const Bytes pool_bytes = reader.since(8);
+
+  AttributeWriter writer(pool, listing);
+  writer.write(reader, "fc");
+  listing.code += "\nextends";
+  writer.write(reader, "c");
+  listing.code += "\nimplements";
+  writer.write(reader, "[c]");
+  listing.code += "\nfields";
+  writer.write(reader, "[/fccA]");
+  std::vector<Member> methods;
+  DebugTables debug;
+  bool met_unknown = false;
+  for (unsigned count = reader.u16(); count > 0; --count) met_unknown |= add_method(reader, pool, debug, methods);
+  writer.write_attributes(reader);
+  writer.add_debug_fields("", debug);
+  for (Field& field : debug_summary(debug)) listing.fields.push_back(std::move(field));
+  listing.code += '\n';
+  if (met_unknown || writer.met_unknown()) {
+    pool.add_all(listing);
+  } else {
+    pool.add_unused(listing);
+  }
+
+  std::move(listing).describe(out);
+  out.members = std::move(methods);
+  out.claimed.push_back(reader.since(0));
+  // All that has a meaning is in the listings. If they are equal, these bytes spell the same class another way.
+  out.views.push_back({.title = "stored form",
+                       .fields =
+                           [pool_bytes, rest = reader.since(8 + pool_bytes.size())] {
+                             return Fields{{Kind::serialization, "constant pool", fingerprint(pool_bytes)},
+                                           {Kind::serialization, "references to it", fingerprint(rest)}};
+                           },
+                       .only_alone = true});
+}
+
+}  // namespace
+}  // namespace bytecode::java
+
+const Format java_class_format = {.id = "java-class",
+                                  .name = "Java .class files",
+                                  .recognises = bytecode::java::recognises,
+                                  .describe = bytecode::java::describe};
+
+}  // namespace diffcause

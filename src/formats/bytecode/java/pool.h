@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/bytecode/listing.h"
+#include "io/reader.h"
+
+namespace diffcause::bytecode::java {
+
+/// A class's constant pool, which holds every name, type and literal. It remembers which entries were asked for.
+class Pool {
+ public:
+  Pool(Reader& reader, Allowance allowance);
+
+  /// The entry with all that it refers to, or `none` for 0. A string goes into the listing's strings.
+  std::string_view spell(std::size_t index, Listing& listing);
+  /// The content of an entry that must be Utf8.
+  std::string_view utf8(std::size_t index);
+
+  /// Adds the entries that were never asked for, in an order that does not depend on their numbers.
+  void add_unused(Listing& listing);
+  /// Adds every entry with its number.
+  void add_all(Listing& listing);
+
+ private:
+  struct Entry {
+    std::uint8_t tag = 0;
+    std::string_view data;
+    std::string spelling;  ///< once it has been asked for
+    bool used = false;
+  };
+
+  Entry& at(std::size_t index);
+  const std::string& spelling(std::size_t index, int depth);
+  std::string compose(const Entry& entry, int depth);
+
+  std::vector<Entry> entries_;
+  Allowance allowance_;
+};
+
+}  // namespace diffcause::bytecode::java
