@@ -2,6 +2,6 @@
 
 namespace diffcause {
 
-std::vector<const Format*> executable_formats() { return {}; }
+std::vector<const Format*> executable_formats() { return {&pe_format, &macho_format}; }
 
 }  // namespace diffcause

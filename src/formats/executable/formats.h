@@ -4,6 +4,9 @@
 
 namespace diffcause {
 
+extern const Format macho_format;
+extern const Format pe_format;
+
 /// In order of precedence.
 std::vector<const Format*> executable_formats();
 

@@ -1,0 +1,76 @@
+#pragma once
+
+// A Portable Executable: a DOS program, then the COFF and optional headers, the section table, and the sections.
+// Everything else is inside some section, and is found through the data directories. Every address here is relative
+// to the image base.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/bytes.h"
+
+namespace diffcause::executable::pe {
+
+constexpr std::size_t dos_header_size = 64;
+constexpr std::size_t symbol_size = 18;
+
+enum class Table : std::size_t {
+  exports = 0,
+  imports = 1,
+  resources = 2,
+  exceptions = 3,
+  certificates = 4,  ///< the one whose address is an offset in the file
+  base_relocations = 5,
+  debug = 6,
+  delayed_imports = 13,
+  clr = 14,
+};
+
+struct Directory {
+  std::uint32_t address = 0;
+  std::uint32_t size = 0;
+};
+
+struct Section {
+  std::string name;
+  std::uint32_t address = 0;
+  std::uint32_t memory_size = 0;
+  std::uint32_t flags = 0;
+  Bytes header;
+  Bytes bytes;  ///< as stored, with padding; shorter than stated if the file is cut off
+
+  [[nodiscard]] bool is_code() const { return (flags & 0x20000020U) != 0; }
+  [[nodiscard]] bool is_discardable() const { return (flags & 0x02000000U) != 0; }
+};
+
+struct Image {
+  /// Throws BadInput unless the headers can be read.
+  explicit Image(Bytes whole);
+
+  [[nodiscard]] Directory directory(Table table) const;
+  [[nodiscard]] const Section* section_at(std::uint64_t address) const;
+  /// From `address` to the end of its section. Throws BadInput if there is none.
+  [[nodiscard]] Bytes from(std::uint64_t address) const;
+  /// Empty if the image has no such table.
+  [[nodiscard]] Bytes table(Table table) const;
+  [[nodiscard]] std::size_t pointer_size() const { return is_64_bit ? 8 : 4; }
+
+  Bytes file;
+  Bytes coff_header;  ///< with the signature
+  Bytes optional_header;
+  Bytes symbol_table;
+  Bytes string_table;
+  std::uint16_t machine = 0;
+  bool is_64_bit = false;
+  std::uint64_t base = 0;
+  std::uint32_t entry_point = 0;
+  std::uint32_t section_alignment = 0;
+  std::vector<Directory> directories;
+  std::vector<Section> sections;
+};
+
+/// Goes by the two signatures and the magic of the optional header.
+bool is_image(const Bytes& file);
+
+}  // namespace diffcause::executable::pe

@@ -1,0 +1,133 @@
+// Windows programs and libraries, .NET assemblies, and EFI programs such as unified kernel images.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/executable/formats.h"
+#include "formats/executable/pe/headers.h"
+#include "formats/executable/pe/stamps.h"
+#include "formats/executable/pe/tables.h"
+#include "io/digest.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace executable::pe {
+namespace {
+
+std::string imports_text(const Image& image) {
+  std::string text;
+  for (const Import& item : read_imports(image))
+    text += fmt::format("{}: {}{}\n", item.library, item.name, item.delayed ? " (delayed)" : "");
+  return text;
+}
+
+std::string exports_text(const Image& image) {
+  std::string text;
+  for (const Export& item : read_exports(image)) {
+    text += fmt::format("#{}", item.ordinal);
+    for (const std::string& name : item.names) text += " " + name;
+    text += item.forwarded_to.empty() ? "\n" : " -> " + item.forwarded_to + "\n";
+  }
+  return text;
+}
+
+std::string counts_text(const Image& image) {
+  return fmt::format("functions with unwind information: {}\nbase relocations: {}\n",
+                     read_function_starts(image).size(), read_base_relocations(image).size());
+}
+
+std::string symbols_text(const Image& image) {
+  constexpr std::uint8_t file_class = 103;
+  StringTable names(image.string_table);
+  std::string text;
+  for (const Symbol& symbol : read_symbols(image, names)) {
+    const std::string_view auxiliary = symbol.auxiliary.view();
+    text += fmt::format("{:08x} section {} type {:#x} class {} {}", symbol.value, symbol.section, symbol.type,
+                        symbol.storage_class, escape_bytes(symbol.name));
+    if (!auxiliary.empty())
+      text +=
+          " " + (symbol.storage_class == file_class ? escape_bytes(trim_end(auxiliary, {"\0", 1})) : to_hex(auxiliary));
+    text += '\n';
+  }
+  return text + "other strings: " + names.unused(4) + "\n";
+}
+
+/// A signature does not cover what is put after its own end, so that is no part of it.
+Fields certificate_fields(const Bytes& table) {
+  Fields fields;
+  for (Reader reader(table); !reader.at_end();) {
+    const std::size_t start = reader.position();
+    const std::uint32_t size = reader.u32();
+    if (size < 12) reader.fail("a certificate is too short");
+    Reader content(reader.skip(4).bytes(size - 8), std::endian::big);
+    const unsigned opening = content.u16();
+    if (opening != 0x3082 && opening != 0x3083) content.fail("a certificate is not in PKCS #7 form");
+    content.skip(content.number(opening & 0xfU));
+    fields.push_back({Kind::signature, "signature", fingerprint(table.slice(start, 8 + content.position()))});
+    reader.seek(std::min<std::uint64_t>(align_up(reader.position(), 8), table.size()));
+    if (const Bytes rest = reader.since(start + 8 + content.position()); !rest.all_zero())
+      fields.push_back({Kind::content, "data after the signature", fingerprint(rest)});
+  }
+  return fields;
+}
+
+Kind kind_of(const Section& section) {
+  if (section.is_code()) return Kind::code;
+  return section.name.starts_with(".debug_") && section.is_discardable() ? dwarf_kind(section.name) : Kind::text;
+}
+
+/// The bytes with zeros in place of the stamps.
+Bytes without(const Bytes& bytes, const std::vector<Bytes>& places) {
+  std::string copy;
+  for (const Bytes& place : places) {
+    const std::optional<std::size_t> start = bytes.offset_of(place);
+    if (!start || place.empty()) continue;
+    if (copy.empty()) copy = bytes.view();
+    copy.replace(*start, place.size(), place.size(), '\0');
+  }
+  return copy.empty() ? bytes : Bytes(std::move(copy));
+}
+
+void describe_sections(const Image& image, const Stamps& stamps, Description& out) {
+  for (const Section& section : image.sections) {
+    if (holds_file(section)) {
+      out.members.push_back({.name = section.name, .bytes = section.bytes.clamp(0, section.memory_size)});
+    } else if (!section.bytes.empty()) {
+      out.views.push_back(dump_view("section " + section.name, kind_of(section), without(section.bytes, stamps.places),
+                                    image.base + section.address));
+      out.claimed.push_back(section.bytes);
+    }
+  }
+}
+
+void describe(const File& file, Description& out) {
+  const auto image = std::make_shared<const Image>(file.bytes);
+  const Stamps stamps = read_stamps(*image, out.damage);
+  describe_headers(*image, stamps.time_kind, out);
+  out.views.push_back(fields_view("data directories", stamps.fields));
+  out.claimed.insert(out.claimed.end(), stamps.places.begin(), stamps.places.end());
+  out.views.push_back({.title = "imports", .kind = Kind::content, .text = [image] { return imports_text(*image); }});
+  out.views.push_back({.title = "exports", .kind = Kind::content, .text = [image] { return exports_text(*image); }});
+  out.views.push_back({.title = "table sizes", .kind = Kind::size, .text = [image] { return counts_text(*image); }});
+  if (!image->string_table.empty()) {
+    out.views.push_back({.title = "symbols", .covers = {image->symbol_table, image->string_table}, .text = [image] {
+                           return symbols_text(*image);
+                         }});
+  }
+  describe_sections(*image, stamps, out);
+  if (const Bytes table = image->table(Table::certificates); !table.empty()) {
+    out.views.push_back(
+        {.title = "Authenticode", .covers = {table}, .fields = [table] { return certificate_fields(table); }});
+  }
+}
+
+}  // namespace
+}  // namespace executable::pe
+
+const Format pe_format = {.id = "pe",
+                          .name = "Portable Executable files",
+                          .recognises = [](const File& file) { return executable::pe::is_image(file.bytes); },
+                          .describe = executable::pe::describe};
+
+}  // namespace diffcause

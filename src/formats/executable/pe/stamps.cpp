@@ -1,0 +1,183 @@
+#include "formats/executable/pe/stamps.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "formats/executable/records.h"
+#include "io/digest.h"
+#include "io/text.h"
+
+namespace diffcause::executable::pe {
+namespace {
+
+constexpr std::size_t debug_entry_size = 28;
+constexpr std::size_t most_debug_entries = 32;
+constexpr std::size_t longest_hash_record = 80;
+constexpr std::size_t longest_strong_name = 2048;
+constexpr std::size_t guid_size = 16;
+constexpr int resource_levels = 3;
+
+enum DebugType : std::uint32_t { codeview = 2, reproducible = 16, pdb_checksum = 19 };
+
+void add(Stamps& stamps, Kind kind, std::string name, const Bytes& place, std::string value) {
+  stamps.fields.push_back({kind, std::move(name), std::move(value)});
+  stamps.places.push_back(place);
+}
+
+void add_time(Stamps& stamps, std::string_view name, const Bytes& place) {
+  Reader reader(place);
+  read_slots(reader, {{name, 4, stamps.time_kind}}, stamps.fields);
+  stamps.places.push_back(place);
+}
+
+std::string guid_text(const Bytes& guid) {
+  Reader reader(guid);
+  const std::uint32_t first = reader.u32();
+  const std::uint16_t second = reader.u16();
+  const std::uint16_t third = reader.u16();
+  const std::string rest = to_hex(reader.text(8));
+  return fmt::format("{:08x}-{:04x}-{:04x}-{}-{}", first, second, third, rest.substr(0, 4), rest.substr(4));
+}
+
+void add_codeview(const Bytes& record, Stamps& stamps) {
+  if (!record.starts_with("RSDS")) return;
+  const Bytes guid = record.slice(4, guid_size);
+  const Bytes age = record.slice(20, 4);
+  const std::string_view path = until_nul(record.from(24).view());
+  add(stamps, Kind::build_id, "PDB GUID", guid, guid_text(guid));
+  add(stamps, Kind::build_id, "PDB age", age, std::to_string(Reader(age).u32()));
+  add(stamps, Kind::text, "PDB path", record.slice(24, path.size()), std::string(path));
+}
+
+void add_debug_directory(const Image& image, Stamps& stamps) {
+  std::vector<Bytes> entries;
+  for (Reader reader(image.table(Table::debug));
+       reader.remaining() >= debug_entry_size && entries.size() < most_debug_entries;) {
+    entries.push_back(reader.bytes(debug_entry_size));
+    if (Reader(entries.back()).seek(12).u32() == reproducible) stamps.time_kind = Kind::build_id;
+  }
+  for (const Bytes& entry : entries) {
+    add_time(stamps, "debug directory time stamp", entry.slice(4, 4));
+    Reader reader(entry);
+    const std::uint32_t type = reader.seek(12).u32();
+    const std::uint32_t size = reader.u32();
+    const Bytes data = image.file.clamp(reader.skip(4).u32(), size);
+    if (type == codeview) {
+      add(stamps, Kind::size, "size of the PDB record", entry.slice(16, 4), hex_number(size));
+      add_codeview(data, stamps);
+    } else if ((type == reproducible || type == pdb_checksum) && size <= longest_hash_record) {
+      add(stamps, Kind::build_id, type == reproducible ? "build hash" : "PDB checksum", data, to_hex(data.view()));
+    }
+  }
+}
+
+void add_export_directory(const Image& image, Stamps& stamps) {
+  const Bytes table = image.table(Table::exports);
+  if (!table.empty()) add_time(stamps, "export directory time stamp", table.slice(4, 4));
+}
+
+/// Resources form a tree of type, name and language. Each of its directories has a time.
+class ResourceWalk {
+ public:
+  ResourceWalk(Bytes table, Stamps& stamps) : table_(std::move(table)), stamps_(stamps), allowance_(table_) {}
+
+  void visit(std::uint32_t offset, const std::string& path, int level) {
+    constexpr std::uint32_t is_offset = 0x80000000;
+    Reader reader(table_);
+    if (level >= resource_levels || !seen_.insert(offset).second) reader.fail("the resources do not form a tree");
+    add_time(stamps_, fmt::format("time stamp of resources {}/", path), reader.seek(offset).skip(4).bytes(4));
+    const unsigned named = reader.skip(4).u16();
+    for (unsigned count = named + reader.u16(); count > 0; --count) {
+      const std::uint32_t id = reader.u32();
+      const std::uint32_t target = reader.u32();
+      const std::string child = path + "/" + (id >= is_offset ? name_at(id - is_offset) : std::to_string(id));
+      allowance_.spend(sizeof(Field) + child.size());
+      if (target >= is_offset) {
+        visit(target - is_offset, child, level + 1);
+      } else {
+        stamps_.fields.push_back(
+            {Kind::size, "size of resource " + child, std::to_string(Reader(table_).seek(target).skip(4).u32())});
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string name_at(std::uint32_t offset) const {
+    Reader reader(table_);
+    std::string name;
+    for (unsigned count = reader.seek(offset).u16(); count > 0; --count) {
+      const unsigned unit = reader.u16();
+      name += unit >= ' ' && unit <= '~' ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+    }
+    return name;
+  }
+
+  Bytes table_;
+  Stamps& stamps_;
+  Allowance allowance_;
+  std::set<std::uint32_t> seen_;
+};
+
+void add_resources(const Image& image, Stamps& stamps) {
+  if (image.table(Table::resources).empty()) return;
+  ResourceWalk(image.from(image.directory(Table::resources).address), stamps).visit(0, "", 0);
+}
+
+/// The first row of the metadata tables describes the module, and points to its version ID (ECMA-335, II.24.2.6).
+void add_mvid(const Bytes& tables, const Bytes& guids, Stamps& stamps) {
+  Reader reader(tables);
+  const unsigned heap_sizes = reader.seek(6).u8();
+  const std::uint64_t present = reader.skip(1).u64();
+  if ((present & 1U) == 0) return;
+  reader.skip(8 + 4 * static_cast<std::size_t>(std::popcount(present)) + ((heap_sizes & 0x40U) != 0 ? 4 : 0));
+  reader.skip((heap_sizes & 1U) != 0 ? 6 : 4);
+  const std::uint64_t index = reader.number((heap_sizes & 2U) != 0 ? 4 : 2);
+  if (index == 0) return;
+  const Bytes guid = guids.slice((index - 1) * guid_size, guid_size);
+  add(stamps, Kind::build_id, ".NET module version ID (MVID)", guid, guid_text(guid));
+}
+
+void add_assembly(const Image& image, Stamps& stamps) {
+  Reader header(image.table(Table::clr));
+  if (header.at_end()) return;
+  const auto directory_at = [&](std::size_t offset) {
+    const std::uint32_t address = header.seek(offset).u32();
+    return address == 0 ? Bytes() : image.from(address).slice(0, header.u32());
+  };
+  if (const Bytes signature = directory_at(32); !signature.empty() && signature.size() <= longest_strong_name)
+    add(stamps, Kind::signature, ".NET strong name signature", signature, fingerprint(signature));
+
+  const Bytes metadata = directory_at(8);
+  Reader root(metadata);
+  if (root.text(4) != "BSJB") root.fail("the .NET metadata has no signature");
+  stamps.fields.push_back({Kind::content, ".NET runtime", escape_bytes(until_nul(root.text(root.skip(8).u32())))});
+  Bytes tables;
+  Bytes guids;
+  for (unsigned count = root.skip(2).u16(); count > 0; --count) {
+    const std::uint32_t offset = root.u32();
+    const Bytes stream = metadata.clamp(offset, root.u32());
+    const std::string_view name = root.c_string();
+    root.seek(align_up(root.position(), 4));
+    stamps.fields.push_back({Kind::size, "size of .NET stream " + escape_bytes(name), std::to_string(stream.size())});
+    if (name == "#~" || name == "#-") tables = stream;
+    if (name == "#GUID") guids = stream;
+  }
+  add_mvid(tables, guids, stamps);
+}
+
+}  // namespace
+
+Stamps read_stamps(const Image& image, std::vector<std::string>& damage) {
+  Stamps stamps;
+  for (const auto add_table : {add_debug_directory, add_export_directory, add_resources, add_assembly}) {
+    try {
+      add_table(image, stamps);
+    } catch (const BadInput& error) {
+      damage.emplace_back(error.what());
+    }
+  }
+  return stamps;
+}
+
+}  // namespace diffcause::executable::pe

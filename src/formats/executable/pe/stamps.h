@@ -1,0 +1,24 @@
+#pragma once
+
+// What a linker stamps into the sections of an image: times, identifiers of the build, and signatures.
+
+#include <string>
+#include <vector>
+
+#include "formats/executable/pe/image.h"
+#include "formats/view.h"
+
+namespace diffcause::executable::pe {
+
+struct Stamps {
+  Fields fields;
+  /// The bytes that `fields` hold in full, which the dumps of the sections leave out.
+  std::vector<Bytes> places;
+  /// `build_id` if the image says that it was linked reproducibly, which puts a hash wherever a time would be.
+  Kind time_kind = Kind::build_time;
+};
+
+/// A table that cannot be read adds to `damage`, and its bytes stay in their section's dump.
+Stamps read_stamps(const Image& image, std::vector<std::string>& damage);
+
+}  // namespace diffcause::executable::pe

@@ -1,0 +1,54 @@
+#include "formats/executable/records.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/text.h"
+
+namespace diffcause::executable {
+
+std::string hex_number(std::uint64_t value) { return fmt::format("{:#x}", value); }
+
+void read_slots(Reader& reader, std::initializer_list<Slot> slots, Fields& fields, std::string_view prefix) {
+  for (const Slot& slot : slots) {
+    if (slot.width == 0) continue;
+    const std::uint64_t value = reader.number(slot.width);
+    fields.push_back({slot.kind, std::string(prefix).append(slot.name),
+                      slot.kind == Kind::build_time ? utc_time(static_cast<std::int64_t>(value)) : hex_number(value)});
+  }
+}
+
+View fields_view(std::string title, Fields fields) {
+  return {.title = std::move(title), .fields = [all = std::move(fields)] { return all; }};
+}
+
+View dump_view(std::string title, Kind kind, const Bytes& bytes, std::uint64_t address) {
+  return {.title = std::move(title), .kind = kind, .covers = {bytes}, .dump = [bytes, address] {
+            return Dump{.bytes = bytes, .address = address};
+          }};
+}
+
+Kind dwarf_kind(std::string_view section_name) {
+  return section_name.ends_with("_str") ? Kind::text : Kind::debug_info;
+}
+
+std::string_view StringTable::at(std::uint64_t offset) {
+  const std::string_view name = until_nul(bytes_.from(offset).view());
+  allowance_.spend(name.size());
+  std::fill_n(used_.begin() + static_cast<std::ptrdiff_t>(offset), name.size(), true);
+  return name;
+}
+
+std::string StringTable::unused(std::size_t start) const {
+  std::string text;
+  bool after_gap = false;
+  for (std::size_t i = start; i < bytes_.size(); ++i) {
+    const bool is_gap = used_[i] || bytes_.at(i) == 0;
+    if (!is_gap) text.append(after_gap && !text.empty() ? " " : "").push_back(bytes_.view()[i]);
+    after_gap = is_gap;
+  }
+  return escape_bytes(text);
+}
+
+}  // namespace diffcause::executable
