@@ -99,6 +99,12 @@ TEST_F(Data, MessageCatalogues) {
   EXPECT_EQ(verdict("a c"), "real-change: content");
   EXPECT_THAT(report("a c"), AllOf(HasSubstr("-msgstr \"café\""), HasSubstr("%<PRIu64> tasses")));
   expect_no_byte_hides("a", "b", 30);
+
+  // The header's empty key can point at any NUL.
+  std::string moved = read("b");
+  moved.replace(static_cast<std::uint8_t>(moved[12]) + 4U, 4, std::string("\7\0\0\0", 4));
+  write("b", moved);
+  EXPECT_EQ(verdict("a b"), "noise-only: serialization timestamp");
 }
 
 TEST_F(Data, PngPixelsApartFromTheirCompression) {
@@ -173,8 +179,7 @@ TEST_F(Data, AndroidBootImages) {
 
 TEST_F(Data, TextInOtherEncodings) {
   for (const std::string encoding : {"UTF-16", "UTF-32", "ISO-8859-1"}) {
-    sh("echo 'un café' | iconv -f UTF-8 -t " + encoding + " > a; echo 'un thé' | iconv -f UTF-8 -t " + encoding +
-       " > b");
+    sh("e=" + encoding + "; echo 'un café' | iconv -f UTF-8 -t $e > a; echo 'un thé' | iconv -f UTF-8 -t $e > b");
     EXPECT_THAT(report("a b"), HasSubstr("un thé\n")) << encoding;
   }
   sh("seq 20000 | tee a > b; echo 'un café' >> a; echo 'un thé' >> b");

@@ -63,6 +63,7 @@ class Catalogue {
     const Bytes table = take(slots == 0 ? 0 : hash_offset, 4 * slots);
     layout = {{Kind::serialization, "byte order", order_ == std::endian::big ? "big-endian" : "little-endian"},
               {Kind::content, "revision", fmt::format("{}.{}", revision >> 16U, revision & 0xFFFFU)}};
+    if (!gaps_.empty()) layout.push_back({Kind::serialization, "gaps between strings", fingerprint(Bytes(gaps_))});
     if (slots == 0) {
       const bool is_usual = hash_offset == 0 || hash_offset == 28 + 16 * std::uint64_t{count};
       layout.push_back(
@@ -101,9 +102,18 @@ class Catalogue {
       const std::uint64_t length = table.u32();
       const Bytes string = take(table.u32(), length + uncounted);
       if (!string.view().ends_with('\0')) throw BadInput("a string does not end with NUL", string.offset());
+      if (uncounted != 0) note_gap(string);
       all.emplace_back(string.view().substr(0, string.size() - 1));
     }
     return all;
+  }
+
+  /// Messages usually follow each other, so only the offsets of those that do not are worth showing.
+  void note_gap(const Bytes& string) {
+    const auto start = static_cast<std::int64_t>(string.offset());
+    if (messages_end_ != 0 && start != messages_end_)
+      gaps_ += fmt::format("{}:{} ", claimed.size(), start - messages_end_);
+    messages_end_ = start + std::ssize(string.view());
   }
 
   void read_system_dependent(Reader& header) {
@@ -138,6 +148,8 @@ class Catalogue {
   Bytes bytes_;
   std::endian order_;
   std::uint64_t budget_;
+  std::int64_t messages_end_ = 0;
+  std::string gaps_;
 };
 
 std::string charset_of(std::string_view header) {

@@ -222,7 +222,8 @@ void print(const Value& value, std::size_t depth, std::string* unsorted_keys, st
   if (unsorted_keys != nullptr && !std::ranges::is_sorted(items, {}, bare_key)) {
     *unsorted_keys += value.key;
     for (const Value* item : items) *unsorted_keys += item->key;
-    std::ranges::stable_sort(items, {}, bare_key);
+    // Repeated keys keep their order.
+    std::ranges::sort(items, {}, [](const Value* item) { return std::pair(bare_key(item), item); });
   } else if (unsorted_keys != nullptr) {
     *unsorted_keys += '\n';
   }

@@ -77,7 +77,7 @@ void describe_pretty(const File& file, PrettyFile pretty, std::string_view names
                        .summary = fmt::format("The sequence of {} differs.", names)});
   out.views.push_back({.title = "spelling", .kind = Kind::serialization, .fields = [shared] {
                          Fields fields = shared->spelling;
-                         std::ranges::stable_sort(fields, {}, &Field::name);
+                         std::ranges::sort(fields, {}, &Field::name);
                          return fields;
                        }});
 }
