@@ -1,0 +1,203 @@
+// The files of an ext2, ext3 or ext4 image. Small files and directories may lie inside their inode, and extended
+// attributes at its end or in a block of their own.
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "formats/filesystem/ext_volume.h"
+#include "formats/filesystem/formats.h"
+#include "io/errors.h"
+#include "io/reader.h"
+#include "io/text.h"
+#include "io/workspace.h"
+
+namespace diffcause::ext {
+namespace {
+
+using image::number_at;
+using Attributes = std::map<std::string, Bytes>;
+
+constexpr std::uint64_t root_inode = 2;
+constexpr std::size_t basic_inode_size = 128;
+constexpr std::size_t map_size = 60;
+constexpr unsigned is_inline = 0x10000000;
+constexpr unsigned storage_flags = is_inline | 0x80000U | 0x40000U | 0x1000U;
+constexpr std::string_view inline_attribute = "system.data";
+
+/// The part of an inode that is in use, before its attributes.
+Bytes fixed_part(const Bytes& inode) {
+  return inode.size() > basic_inode_size ? inode.slice(0, basic_inode_size + number_at(inode, basic_inode_size, 2))
+                                         : inode;
+}
+
+std::uint64_t optional_word(const Bytes& inode, std::size_t offset) {
+  return offset + 4 <= fixed_part(inode).size() ? number_at(inode, offset, 4) : 0;
+}
+
+/// Seconds and nanoseconds. The extra word has two more bits of the former.
+std::pair<std::int64_t, std::uint32_t> time_at(const Bytes& inode, std::size_t offset, std::size_t extra_offset) {
+  const std::uint64_t extra = optional_word(inode, extra_offset);
+  return {static_cast<std::int32_t>(optional_word(inode, offset)) + static_cast<std::int64_t>((extra & 3U) << 32U),
+          extra >> 2U};
+}
+
+EntryStatus status_of(const Bytes& inode) {
+  EntryStatus status{.mode = static_cast<std::uint32_t>(number_at(inode, 0, 2)),
+                     .links = number_at(inode, 26, 2),
+                     .uid = number_at(inode, 2, 2) | number_at(inode, 120, 2) << 16U,
+                     .gid = number_at(inode, 24, 2) | number_at(inode, 122, 2) << 16U,
+                     .size = number_at(inode, 4, 4) | number_at(inode, 108, 4) << 32U};
+  std::tie(status.mtime, status.mtime_nanoseconds) = time_at(inode, 16, 136);
+  if (S_ISCHR(status.mode) || S_ISBLK(status.mode))
+    image::set_device(status, number_at(inode, number_at(inode, 40, 4) != 0 ? 40 : 44, 4));
+  return status;
+}
+
+Fields further_fields(const Bytes& inode, const Attributes& attributes) {
+  const auto time = [&inode](const char* name, std::size_t offset, std::size_t extra_offset) {
+    const auto [seconds, nanoseconds] = time_at(inode, offset, extra_offset);
+    return Field{Kind::member_time, name, fmt::format("{}.{:09}", utc_time(seconds), nanoseconds)};
+  };
+  Fields fields = {time("atime", 8, 140),
+                   time("ctime", 12, 132),
+                   time("created", 144, 148),
+                   {Kind::content, "flags", fmt::format("{:#x}", number_at(inode, 32, 4) & ~storage_flags)},
+                   {Kind::content, "deleted", std::to_string(number_at(inode, 20, 4))},
+                   {Kind::content, "project", std::to_string(optional_word(inode, 156))},
+                   {Kind::random, "generation", std::to_string(number_at(inode, 100, 4))}};
+  for (const auto& [name, value] : attributes) {
+    if (name != inline_attribute) fields.push_back({Kind::content, "xattr " + name, escape_bytes(value.view())});
+  }
+  return fields;
+}
+
+/// The values' offsets count from the start of `area`.
+void read_attributes(const Bytes& area, std::size_t first_entry, Attributes& attributes) {
+  const std::map<unsigned, std::string> prefixes = {
+      {1, "user."},  {2, "system.posix_acl_access"}, {3, "system.posix_acl_default"}, {4, "trusted."}, {6, "security."},
+      {7, "system."}};
+  for (Reader reader(area.from(first_entry)); reader.remaining() >= 4;) {
+    const unsigned name_size = reader.u8();
+    const unsigned index = reader.u8();
+    const unsigned offset = reader.u16();
+    if (name_size == 0 && index == 0) break;
+    if (reader.u32() != 0) reader.fail("an attribute with an inode of its own is not supported");
+    const Bytes value = area.slice(offset, reader.u32());
+    const std::string prefix = prefixes.contains(index) ? prefixes.at(index) : fmt::format("{}.", index);
+    attributes.emplace(prefix + escape_bytes(reader.skip(4).text(align_up(name_size, 4)).substr(0, name_size)), value);
+  }
+}
+
+class TreeReader {
+ public:
+  TreeReader(const File& file, Description& out) : file_(file), out_(out), volume_(file.bytes) {}
+
+  void read() {
+    out_.views.push_back(volume_.superblock_view());
+    std::map<std::uint64_t, std::pair<std::string, EntryStatus>> seen;
+    for (Entries pending = {{"/", root_inode}}; !pending.empty();) {
+      file_.workspace.deadline().check();
+      const auto [path, number] = std::move(pending.back());
+      pending.pop_back();
+      try {
+        const Bytes inode = volume_.inode(number);
+        const auto [first, is_new] = seen.try_emplace(number, path, status_of(inode));
+        if (is_new) {
+          const Entries entries = add_member(path, inode);
+          pending.insert(pending.end(), entries.rbegin(), entries.rend());
+        } else {
+          out_.members.push_back(image::hard_link(path, first->second.first, first->second.second));
+        }
+      } catch (const BadInput& error) {
+        out_.damage.push_back(fmt::format("{}: {}", path, error.what()));
+      }
+    }
+    image::claim_free_end(file_.bytes, volume_.size(), out_);
+    out_.views.push_back(file_list_view(out_.members));
+    out_.views.push_back(
+        image::layout_view({{"allocation", volume_.allocation()}, {"inodes", inodes_}, {"directories", directories_}}));
+  }
+
+ private:
+  using Entries = std::vector<std::pair<std::string, std::uint64_t>>;
+
+  Attributes attributes_of(const Bytes& inode) {
+    constexpr std::string_view signature("\0\0\2\xea", 4);
+    Attributes attributes;
+    const Bytes rest = inode.from(fixed_part(inode).size());
+    if (rest.starts_with(signature)) read_attributes(rest.from(4), 0, attributes);
+    if (const std::uint64_t block = number_at(inode, 104, 4) | number_at(inode, 118, 2) << 32U; block != 0) {
+      read_attributes(volume_.blocks(block), 32, attributes);
+      inodes_.push_back(volume_.blocks(block));
+    }
+    return attributes;
+  }
+
+  std::vector<image::Extent> content_of(const Bytes& inode, const EntryStatus& status, const Attributes& attributes) {
+    const Bytes map = inode.slice(40, map_size);
+    if ((number_at(inode, 32, 4) & is_inline) != 0) {
+      const auto rest = attributes.find(std::string(inline_attribute));
+      return {{map.clamp(0, status.size)},
+              {rest == attributes.end() || status.size <= map_size ? Bytes()
+                                                                   : rest->second.clamp(0, status.size - map_size)}};
+    }
+    if (S_ISLNK(status.mode) && status.size < map_size) return {{map.slice(0, status.size)}};
+    if (S_ISLNK(status.mode) && status.size > 64 * kibibyte) throw BadInput("the link is too long");
+    const bool has_blocks = S_ISREG(status.mode) || S_ISDIR(status.mode) || S_ISLNK(status.mode);
+    return has_blocks ? volume_.content(inode, status.size) : std::vector<image::Extent>();
+  }
+
+  void read_entries(const std::string& path, const Bytes& bytes, Entries& entries) {
+    entries_read_ += bytes.size();
+    if (entries_read_ > file_.bytes.size()) throw BadInput("directories overlap");
+    for (Reader reader(bytes); !reader.at_end();) {
+      const Bytes entry = bytes.from(reader.position());
+      const std::uint64_t stored_size = number_at(entry, 4, 2);
+      const std::uint64_t size = stored_size == UINT16_MAX ? 64 * kibibyte : stored_size;
+      const std::string_view name = reader.bytes(size).slice(8, entry.at(6)).view();
+      const std::uint64_t number = number_at(entry, 0, 4);
+      if (number != 0 && name != "." && name != "..") entries.emplace_back(image::child_path(path, name), number);
+    }
+    directories_.push_back(bytes);
+  }
+
+  /// Returns what a directory holds.
+  Entries add_member(const std::string& path, const Bytes& inode) {
+    EntryStatus status = status_of(inode);
+    const Attributes attributes = attributes_of(inode);
+    std::vector<image::Extent> extents = content_of(inode, status, attributes);
+    Entries entries;
+    if (S_ISDIR(status.mode)) {
+      status.size = 0;
+      // An inline directory starts with the number of its parent.
+      if ((number_at(inode, 32, 4) & is_inline) != 0) extents.front().stored = extents.front().stored.from(4);
+      for (const image::Extent& extent : extents) read_entries(path, extent.stored, entries);
+    } else if (S_ISLNK(status.mode)) {
+      for (const image::Extent& extent : extents) {
+        status.target += extent.stored.view();
+        out_.claimed.push_back(extent.stored);
+      }
+    }
+    Member member = image::make_member(path, status, further_fields(inode, attributes));
+    if (S_ISREG(status.mode)) image::set_content(member, std::move(extents), out_);
+    out_.members.push_back(std::move(member));
+    inodes_.push_back(inode);
+    return entries;
+  }
+
+  const File& file_;
+  Description& out_;
+  Volume volume_;
+  std::vector<Bytes> inodes_;
+  std::vector<Bytes> directories_;
+  std::uint64_t entries_read_ = 0;
+};
+
+}  // namespace
+}  // namespace diffcause::ext
+
+const diffcause::Format diffcause::ext_format = {
+    .id = "ext",
+    .name = "ext2/ext3/ext4 filesystems",
+    .recognises = [](const File& file) { return ext::has_superblock(file.bytes); },
+    .describe = [](const File& file, Description& out) { ext::TreeReader(file, out).read(); }};

@@ -1,0 +1,217 @@
+// A FAT volume is a boot sector, copies of the table that chains clusters into files, and the clusters. FAT12 and FAT16
+// keep the root directory before the clusters. A long name is spread over extra entries before the short one.
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "formats/filesystem/formats.h"
+#include "formats/filesystem/image.h"
+#include "io/encoding.h"
+#include "io/errors.h"
+#include "io/text.h"
+#include "io/workspace.h"
+
+namespace diffcause::fat {
+namespace {
+
+using image::number_at;
+using image::Slot;
+using Runs = std::vector<image::Extent>;
+using enum Slot::Style;
+
+constexpr std::size_t entry_size = 32;
+constexpr std::size_t boot_size = 512;
+
+/// Takes a time and then a date, as a directory entry has them.
+std::int64_t dos_time(std::uint64_t stamp) {
+  const auto bits = [stamp](unsigned first, unsigned count) {
+    return static_cast<int>(stamp >> first & ((1U << count) - 1));
+  };
+  return image::civil_time(1980 + bits(25, 7), bits(21, 4), bits(16, 5), bits(11, 5), bits(5, 6), 2 * bits(0, 5));
+}
+
+std::string short_name(const Bytes& entry) {
+  const auto part = [&entry](std::size_t start, std::size_t size, unsigned lower_case_flag) {
+    std::string name(trim_end(entry.slice(start, size).view(), " "));
+    for (char& c : name) {
+      if (is_letter(c) && (entry.at(12) & lower_case_flag) != 0) c |= ' ';
+    }
+    return name;
+  };
+  const std::string extension = part(8, 3, 0x10);
+  return part(0, 8, 0x08) + (extension.empty() ? "" : "." + extension);
+}
+
+std::string long_name(std::string units) {
+  for (std::size_t i = 0; i < units.size(); i += 2) {
+    if (units[i] == '\0' && units[i + 1] == '\0') units.resize(i);
+  }
+  return to_utf8(Bytes(std::move(units)), "UTF-16LE");
+}
+
+class VolumeReader {
+ public:
+  VolumeReader(const File& file, Description& out) : image_(file.bytes), workspace_(file.workspace), out_(out) {}
+
+  void read() {
+    const std::uint64_t sector = number_at(image_, 11, 2);
+    const bool is_fat32 = number_at(image_, 22, 2) == 0;
+    read_boot_sector(is_fat32, sector);
+    const std::uint64_t table_size = sector * (is_fat32 ? number_at(image_, 36, 4) : number_at(image_, 22, 2));
+    const std::uint64_t size =
+        sector * (number_at(image_, 19, 2) != 0 ? number_at(image_, 19, 2) : number_at(image_, 32, 4));
+    const Bytes tables = image_.slice(sector * number_at(image_, 14, 2), table_size * image_.at(16));
+    const std::uint64_t root_start = sector * number_at(image_, 14, 2) + tables.size();
+    const Bytes root = image_.slice(root_start, entry_size * number_at(image_, 17, 2));
+    const std::uint64_t data_start = root_start + (root.size() + sector - 1) / sector * sector;
+    table_ = tables.slice(0, table_size);
+    data_ = image_.from(data_start);
+    cluster_size_ = sector * image_.at(13);
+    entry_bits_ = is_fat32 ? 32 : (size - data_start) / cluster_size_ < 4085 ? 12 : 16;
+    taken_.resize(data_.size() / cluster_size_);
+
+    pending_.emplace_back("/", is_fat32 ? chain(number_at(image_, 44, 4), UINT64_MAX) : Runs{{root}});
+    while (!pending_.empty()) {
+      const auto [path, parts] = std::move(pending_.back());
+      pending_.pop_back();
+      read_directory(path, parts);
+    }
+    image::claim_free_end(image_, size, out_);
+    out_.views.push_back(file_list_view(out_.members));
+    out_.views.push_back(image::fields_view("volume label", labels_));
+    // A copy that disagrees with the first table is left to `other bytes`.
+    for (std::size_t i = 0; i < image_.at(16); ++i) {
+      if (const Bytes copy = tables.slice(i * table_size, table_size); copy == table_) allocation_.push_back(copy);
+    }
+    out_.views.push_back(image::layout_view({{"allocation tables", allocation_}, {"directories", directories_}}));
+  }
+
+ private:
+  void read_boot_sector(bool is_fat32, std::uint64_t sector) {
+    const std::size_t serial = is_fat32 ? 67 : 39;
+    const std::array<Slot, 11> slots = {{{"made by", 3, 8, Kind::toolchain, text},
+                                         {"sector size", 11, 2},
+                                         {"sectors in a cluster", 13, 1},
+                                         {"reserved sectors", 14, 2},
+                                         {"tables", 16, 1},
+                                         {"root entries", 17, 2},
+                                         {"sectors", 19, 2},
+                                         {"sectors, if many", 32, 4},
+                                         {"serial number", serial, 4, Kind::random, hex},
+                                         {"label", serial + 4, 11, Kind::text, text},
+                                         {"type", serial + 15, 8, Kind::content, text}}};
+    const Bytes boot = image_.slice(0, boot_size);
+    out_.views.push_back(image::fields_view("boot sector", image::read_slots(boot, slots), {boot}));
+    if (!is_fat32) return;
+    const std::uint64_t backup = sector * number_at(boot, 50, 2);
+    if (image_.clamp(backup, boot_size) == boot) out_.claimed.push_back(image_.slice(backup, boot_size));
+    for (const std::uint64_t start : {std::uint64_t{0}, backup}) {
+      const Bytes hints = image_.clamp(start + sector * number_at(boot, 48, 2), boot_size);
+      if (hints.starts_with("RRaA")) allocation_.push_back(hints.clamp(484, 12));
+    }
+  }
+
+  /// The first `size` bytes of the chain that starts at `cluster`.
+  Runs chain(std::uint64_t cluster, std::uint64_t size) {
+    const std::uint64_t mask = (std::uint64_t{1} << std::min(entry_bits_, 28U)) - 1;
+    Runs runs;
+    while (size > 0 && cluster < mask - 7) {
+      if (cluster - 2 >= taken_.size() || taken_[cluster - 2])
+        throw BadInput(fmt::format("cluster {} is not its own", cluster));
+      taken_[cluster - 2] = true;
+      image::append_run(runs, data_, (cluster - 2) * cluster_size_, std::min(size, cluster_size_));
+      size -= std::min(size, cluster_size_);
+      const std::uint64_t bit = cluster * entry_bits_;
+      cluster = number_at(table_, bit / 8, entry_bits_ == 32 ? 4 : 2) >> (bit % 8) & mask;
+    }
+    return runs;
+  }
+
+  void read_directory(const std::string& path, const Runs& parts) {
+    workspace_.deadline().check();
+    std::string units;
+    for (const auto& [part, zeros] : parts) {
+      for (std::size_t offset = 0; offset < part.size(); offset += entry_size) {
+        const Bytes entry = part.slice(offset, entry_size);
+        if (entry.at(0) == 0) return;
+        // Deleted entries are left to `other bytes`.
+        if (entry.at(0) == 0xe5) continue;
+        directories_.push_back(entry);
+        if (entry.at(11) == 0x0f) {
+          if ((entry.at(0) & 0x40U) != 0 || units.size() > kibibyte) units.clear();
+          units.insert(
+              0, fmt::format("{}{}{}", entry.slice(1, 10).view(), entry.slice(14, 12).view(), entry.from(28).view()));
+          continue;
+        }
+        try {
+          read_entry(path, entry, std::exchange(units, {}));
+        } catch (const BadInput& error) {
+          out_.damage.push_back(fmt::format("{} in {}: {}", escape_bytes(short_name(entry)), path, error.what()));
+        }
+      }
+    }
+  }
+
+  void read_entry(const std::string& parent, const Bytes& entry, const std::string& units) {
+    const unsigned attributes = entry.at(11);
+    if ((attributes & 0x08U) != 0) {
+      labels_.push_back({Kind::text, "name", escape_bytes(entry.slice(0, 11).view())});
+      labels_.push_back({Kind::build_time, "written", utc_time(dos_time(number_at(entry, 22, 4)))});
+      return;
+    }
+    if (entry.starts_with(".          ") || entry.starts_with("..         ")) return;
+    const bool is_directory = (attributes & 0x10U) != 0;
+    const std::string path = image::child_path(parent, units.empty() ? short_name(entry) : long_name(units));
+    const EntryStatus status{.mode = is_directory ? S_IFDIR | 0755U : S_IFREG | 0644U,
+                             .size = number_at(entry, 28, 4),
+                             .mtime = dos_time(number_at(entry, 22, 4))};
+    Member member =
+        image::make_member(path, status,
+                           {{Kind::content, "attributes", fmt::format("{:#04x}", attributes)},
+                            {Kind::serialization, "short name", escape_bytes(short_name(entry))},
+                            {Kind::member_time, "created",
+                             fmt::format("{} + {}0 ms", utc_time(dos_time(number_at(entry, 14, 4))), entry.at(13))},
+                            {Kind::member_time, "accessed", utc_time(dos_time(number_at(entry, 18, 2) << 16U))}});
+    const std::uint64_t first = number_at(entry, 26, 2) | (entry_bits_ == 32 ? number_at(entry, 20, 2) << 16U : 0);
+    Runs runs = chain(first, is_directory ? UINT64_MAX : status.size);
+    if (is_directory) {
+      pending_.emplace_back(path, std::move(runs));
+    } else {
+      image::set_content(member, std::move(runs), out_);
+    }
+    out_.members.push_back(std::move(member));
+  }
+
+  Bytes image_;
+  Workspace& workspace_;
+  Description& out_;
+  Bytes table_;
+  Bytes data_;
+  std::uint64_t cluster_size_ = 0;
+  unsigned entry_bits_ = 0;
+  std::vector<bool> taken_;
+  std::vector<std::pair<std::string, Runs>> pending_;
+  std::vector<Bytes> allocation_;
+  std::vector<Bytes> directories_;
+  Fields labels_;
+};
+
+bool recognises(const File& file) {
+  const Bytes& bytes = file.bytes;
+  return bytes.has_at(510, "\x55\xaa") && (bytes.has_at(54, "FAT") || bytes.has_at(82, "FAT32")) &&
+         std::has_single_bit(number_at(bytes, 11, 2)) && number_at(bytes, 11, 2) >= boot_size &&
+         std::has_single_bit(bytes.at(13)) && bytes.at(16) > 0;
+}
+
+}  // namespace
+}  // namespace diffcause::fat
+
+const diffcause::Format diffcause::fat_format = {
+    .id = "fat",
+    .name = "FAT filesystems",
+    .recognises = fat::recognises,
+    .describe = [](const File& file, Description& out) { fat::VolumeReader(file, out).read(); }};

@@ -1,0 +1,281 @@
+// An ISO 9660 image has volume descriptors from sector 16 on. The primary one leads to a tree of directory records,
+// to which Rock Ridge adds long names, modes and links. A Joliet descriptor leads to a second tree of the same files.
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "formats/filesystem/formats.h"
+#include "formats/filesystem/image.h"
+#include "io/encoding.h"
+#include "io/errors.h"
+#include "io/reader.h"
+#include "io/text.h"
+#include "io/workspace.h"
+
+namespace diffcause::iso9660 {
+namespace {
+
+using image::number_at;
+using image::Slot;
+using enum Slot::Style;
+
+constexpr std::size_t sector_size = 2048;
+constexpr std::size_t first_descriptor = 16 * sector_size;
+constexpr std::size_t name_start = 33;
+
+constexpr auto volume_slots = std::to_array<Slot>({
+    {"system", 8, 32, Kind::text, text},
+    {"volume", 40, 32, Kind::text, text},
+    {"sectors", 80, 8, Kind::size, hex},
+    {"path tables", 132, 24, Kind::offset, hex},
+    {"root directory", 158, 16, Kind::offset, hex},
+    {"root directory's time", 174, 7, Kind::member_time, hex},
+    {"volume set", 190, 128, Kind::text, text},
+    {"publisher", 318, 128, Kind::text, text},
+    {"preparer", 446, 128, Kind::text, text},
+    {"application", 574, 128, Kind::text, text},
+    {"created", 813, 17, Kind::build_time, text},
+    {"modified", 830, 17, Kind::build_time, text},
+    {"expires", 847, 17, Kind::build_time, text},
+    {"effective", 864, 17, Kind::build_time, text},
+});
+
+std::int64_t record_time(const Bytes& stamp) {
+  constexpr std::int64_t quarter_hour = 900;
+  return image::civil_time(1900 + stamp.at(0), stamp.at(1), stamp.at(2), stamp.at(3), stamp.at(4), stamp.at(5)) -
+         quarter_hour * Reader(stamp).seek(6).signed_number(1);
+}
+
+struct Entry {
+  std::string path;
+  EntryStatus status;
+  Fields fields;
+  std::vector<Bytes> content;
+};
+
+/// Gathers the Rock Ridge entries of one record.
+class RockRidge {
+ public:
+  explicit RockRidge(Entry& entry) : entry_(entry) {}
+
+  std::string name;
+
+  /// Returns the entry that says where they continue, if there is one.
+  Bytes read(const Bytes& area) {
+    Bytes continuation;
+    for (Reader reader(area); reader.remaining() >= 4 && area.at(reader.position() + 2) >= 4;) {
+      const Bytes item = reader.bytes(area.at(reader.position() + 2));
+      if (item.starts_with("CE")) {
+        continuation = item;
+      } else if (item.starts_with("NM")) {
+        name += item.from(5).view();
+      } else if (item.starts_with("PX")) {
+        entry_.status.mode = static_cast<std::uint32_t>(number_at(item, 4, 4));
+        entry_.status.links = number_at(item, 12, 4);
+        entry_.status.uid = number_at(item, 20, 4);
+        entry_.status.gid = number_at(item, 28, 4);
+      } else if (item.starts_with("SL")) {
+        read_link(item.from(5));
+      } else if (item.starts_with("TF") && item.at(4) < 0x80) {
+        read_times(item);
+      } else {
+        entry_.fields.push_back(
+            {Kind::content, escape_bytes(item.slice(0, 2).view()), escape_bytes(item.from(3).view())});
+      }
+    }
+    return continuation;
+  }
+
+ private:
+  void read_link(const Bytes& components) {
+    for (Reader reader(components); !reader.at_end();) {
+      const unsigned flags = reader.u8();
+      const std::string_view part = reader.text(reader.u8());
+      if (needs_slash_) entry_.status.target += '/';
+      entry_.status.target += (flags & 2U) != 0 ? "." : (flags & 4U) != 0 ? ".." : (flags & 8U) != 0 ? "/" : part;
+      needs_slash_ = (flags & 9U) == 0;
+    }
+  }
+
+  void read_times(const Bytes& item) {
+    constexpr std::array names = {"created", "mtime", "atime", "ctime", "backed up", "expires", "effective"};
+    Reader reader(item.from(5));
+    for (unsigned bit = 0; bit < names.size(); ++bit) {
+      if ((item.at(4) >> bit & 1U) == 0) continue;
+      const std::int64_t seconds = record_time(reader.bytes(7));
+      if (bit == 1) entry_.status.mtime = seconds;
+      if (bit != 1) entry_.fields.push_back({Kind::member_time, names.at(bit), utc_time(seconds)});
+    }
+  }
+
+  Entry& entry_;
+  bool needs_slash_ = false;
+};
+
+class ImageReader {
+ public:
+  ImageReader(const File& file, Description& out) : image_(file.bytes), workspace_(file.workspace), out_(out) {}
+
+  void read() {
+    read_descriptors();
+    if (primary_.empty()) throw BadInput("there is no primary volume descriptor", first_descriptor);
+    const std::vector<Entry> entries = read_tree(primary_, false);
+    for (const Entry& entry : entries) {
+      Member member = image::make_member(entry.path, entry.status, entry.fields);
+      std::vector<image::Extent> extents;
+      for (const Bytes& part : entry.content) extents.push_back({part});
+      if (member.type == Member::Type::file) image::set_content(member, std::move(extents), out_);
+      out_.members.push_back(std::move(member));
+    }
+    out_.views.push_back(file_list_view(out_.members));
+    if (!joliet_.empty()) add_joliet_view(entries);
+    image::claim_free_end(image_, number_at(primary_, 80, 4) * sector_size, out_);
+    out_.views.push_back(image::layout_view({{"path tables", path_tables_}, {"directories", directories_}}));
+  }
+
+ private:
+  void read_descriptors() {
+    for (std::size_t offset = first_descriptor; image_.has_at(offset + 1, "CD001"); offset += sector_size) {
+      const Bytes sector = image_.slice(offset, sector_size);
+      if (sector.at(0) != 1 && sector.at(0) != 2) {
+        out_.views.push_back(image::fields_view("other volume descriptor", image::read_slots(sector, {}), {sector}));
+        continue;
+      }
+      if (sector.at(0) == 1 && primary_.empty()) primary_ = sector;
+      if (sector.at(0) == 2 && sector.has_at(88, "%/") && joliet_.empty()) joliet_ = sector;
+      out_.views.push_back(
+          image::fields_view(sector.at(0) == 1 ? "primary volume descriptor" : "supplementary volume descriptor",
+                             image::read_slots(sector, volume_slots), {sector}));
+    }
+  }
+
+  /// Charges `bytes` to a budget, so that records that lead to each other come to an end.
+  Bytes visit(const Bytes& bytes) {
+    visited_ += bytes.size() + name_start;
+    if (visited_ > image_.size()) throw BadInput("directories overlap", bytes.offset());
+    return directories_.emplace_back(bytes);
+  }
+
+  [[nodiscard]] Bytes extent_of(const Bytes& record) const {
+    const std::uint64_t size = number_at(record, 10, 4);
+    return size == 0 ? Bytes() : image_.slice((number_at(record, 2, 4) + record.at(1)) * sector_size, size);
+  }
+
+  Entry read_record(const Bytes& record, const std::string& parent, bool is_joliet) {
+    const Bytes stored_name = record.slice(name_start, record.at(32));
+    const bool is_directory = (record.at(25) & 2U) != 0;
+    Entry entry{
+        .status = {.mode = is_directory ? S_IFDIR | 0555U : S_IFREG | 0444U, .mtime = record_time(record.from(18))},
+        .fields = {{Kind::content, "flags", to_hex(record.slice(25, 3).view())},
+                   {Kind::member_time, "recorded",
+                    fmt::format("{}, zone {}", utc_time(record_time(record.from(18))), record.at(24))}},
+        .content = {extent_of(record)}};
+    entry.status.size = entry.content.front().size();
+    RockRidge extension(entry);
+    for (Bytes next = extension.read(record.clamp(align_up(name_start + stored_name.size(), 2), sector_size));
+         !next.empty();)
+      next = extension.read(
+          visit(image_.slice(number_at(next, 4, 4) * sector_size + number_at(next, 12, 4), number_at(next, 20, 4))));
+    if (stored_name.size() == 1 && stored_name.at(0) == 0) {
+      entry.path = ".";
+      return entry;
+    }
+    std::string name = is_joliet ? to_utf8(stored_name, "UTF-16BE") : std::string(stored_name.view());
+    if (!extension.name.empty()) entry.fields.push_back({Kind::serialization, "short name", escape_bytes(name)});
+    if (name.ends_with(";1")) name.resize(name.size() - (name.ends_with(".;1") ? 3 : 2));
+    entry.path = image::child_path(parent, extension.name.empty() ? name : extension.name);
+    return entry;
+  }
+
+  void read_directory(const Bytes& extent, const std::string& path, bool is_joliet, std::vector<Entry>& entries) {
+    bool continues = false;
+    for (std::size_t offset = 0, index = 0; offset < extent.size();) {
+      if (extent.at(offset) == 0) {
+        offset = align_up(offset + 1, sector_size);
+        continue;
+      }
+      const Bytes record = visit(extent.slice(offset, extent.at(offset)));
+      offset += record.size();
+      // The first two records are `.` and `..`, which only repeat others, except for the root's `.`.
+      if (++index <= 2 && record.at(32) == 1 && record.at(name_start) <= 1 && !entries.empty()) continue;
+      if (continues) {
+        entries.back().content.push_back(extent_of(record));
+        entries.back().status.size += entries.back().content.back().size();
+      } else {
+        entries.push_back(read_record(record, path, is_joliet));
+      }
+      continues = (record.at(25) & 0x80U) != 0;
+    }
+  }
+
+  std::vector<Entry> read_tree(const Bytes& descriptor, bool is_joliet) {
+    for (const std::uint64_t sector :
+         {number_at(descriptor, 140, 4), Reader(descriptor, std::endian::big).seek(148).number(4)})
+      path_tables_.push_back(image_.clamp(sector * sector_size, number_at(descriptor, 132, 4)));
+    std::vector<Entry> entries;
+    const Bytes root = extent_of(descriptor.slice(156, 34));
+    std::set<std::uint64_t> seen = {root.offset()};
+    read_directory(root, "", is_joliet, entries);
+    for (std::size_t i = 1; i < entries.size(); ++i) {
+      workspace_.deadline().check();
+      const Entry directory = entries[i];
+      if (!S_ISDIR(directory.status.mode) || directory.content.front().empty()) continue;
+      try {
+        if (!seen.insert(directory.content.front().offset()).second) throw BadInput("it is listed twice");
+        read_directory(directory.content.front(), directory.path, is_joliet, entries);
+      } catch (const BadInput& error) {
+        out_.damage.push_back(fmt::format("{}: {}", directory.path, error.what()));
+      }
+    }
+    return entries;
+  }
+
+  /// Says only where the second tree departs from the first.
+  void add_joliet_view(const std::vector<Entry>& entries) {
+    std::map<std::string, const Entry*> unmatched;
+    std::map<std::uint64_t, const Entry*> by_place;
+    for (const Entry& entry : entries) {
+      if (S_ISREG(entry.status.mode) || S_ISDIR(entry.status.mode)) unmatched.emplace(entry.path, &entry);
+      by_place.emplace(entry.content.front().offset(), &entry);
+    }
+    Fields fields;
+    for (const Entry& entry : read_tree(joliet_, true)) {
+      const auto same_name = unmatched.find(entry.path);
+      const auto same_place = by_place.find(entry.content.front().offset());
+      if (same_name != unmatched.end() && (S_ISDIR(entry.status.mode) || same_name->second->content == entry.content)) {
+        unmatched.erase(same_name);
+      } else if (S_ISDIR(entry.status.mode)) {
+        fields.push_back({Kind::content, entry.path, "a directory"});
+      } else {
+        const bool is_alias = same_place != by_place.end() && same_place->second->content == entry.content;
+        fields.push_back({Kind::content, entry.path,
+                          is_alias ? "same as " + same_place->second->path : fingerprint(entry.content.front())});
+      }
+    }
+    for (const auto& [path, entry] : unmatched) fields.push_back({Kind::content, path, "not listed"});
+    out_.views.push_back(image::fields_view("Joliet names", std::move(fields)));
+  }
+
+  Bytes image_;
+  Workspace& workspace_;
+  Description& out_;
+  Bytes primary_;
+  Bytes joliet_;
+  std::vector<Bytes> path_tables_;
+  std::vector<Bytes> directories_;
+  std::uint64_t visited_ = 0;
+};
+
+}  // namespace
+}  // namespace diffcause::iso9660
+
+const diffcause::Format diffcause::iso9660_format = {
+    .id = "iso9660",
+    .name = "ISO 9660 CD images",
+    .recognises = [](const File& file) { return file.bytes.has_at(iso9660::first_descriptor + 1, "CD001\1"); },
+    .describe = [](const File& file, Description& out) { iso9660::ImageReader(file, out).read(); }};

@@ -1,0 +1,110 @@
+// The JSON documents of an image refer to each other, and to the layers, by digest and size. So one change in a layer
+// runs through all of them, and must be told apart from changes of their own.
+
+#include <algorithm>
+
+#include "formats/oci/oci.h"
+#include "io/text.h"
+
+namespace diffcause::oci {
+namespace {
+
+constexpr std::size_t largest_document = 4 * mebibyte;
+constexpr std::string_view digest_prefix = "sha256:";
+
+/// Breaks a document that is all on one line after each comma and opening bracket, and changes nothing else.
+std::string on_several_lines(std::string_view text) {
+  if (trim_end(text).find('\n') != std::string_view::npos) return std::string(text);
+  constexpr std::size_t deepest_indent = 16;
+  std::string lines;
+  std::size_t depth = 0;
+  bool in_string = false;
+  bool escaped = false;
+  const auto new_line = [&] { lines.append("\n").append(2 * std::min(depth, deepest_indent), ' '); };
+  for (const char c : text) {
+    if (!in_string && (c == '}' || c == ']')) {
+      --depth;
+      new_line();
+    }
+    lines += c;
+    if (!in_string && (c == '{' || c == '[')) ++depth;
+    if (!in_string && (c == '{' || c == '[' || c == ',')) new_line();
+    if (c == '"' && !escaped) in_string = !in_string;
+    escaped = c == '\\' && !escaped;
+  }
+  return lines + "\n";
+}
+
+bool is_in_descriptor(std::string_view path) {
+  return std::ranges::any_of(std::initializer_list<std::string_view>{"/manifests/", "/layers/", "/0/LayerSources/"},
+                             [path](std::string_view list) { return path.starts_with(list); }) ||
+         path == "/config/digest" || path == "/config/size";
+}
+
+Kind kind_of(const JsonLeaf& leaf, std::string_view file_name) {
+  const std::string_view path = leaf.path;
+  const std::string_view key = base_name(path);
+  if (path == "/created" || (path.starts_with("/history/") && key == "created") ||
+      key == "org.opencontainers.image.created" || key == "org.label-schema.build-date")
+    return Kind::build_time;
+  if (path == "/docker_version") return Kind::toolchain;
+  if (path == "/container") return Kind::random;
+  if (path == "/container_config/Hostname") return Kind::build_host;
+  if (is_in_descriptor(path) && key == "size") return Kind::digest;
+  // Docker's own files name what is compared in its place, or repeat what the manifest says.
+  if (file_name == "manifest.json" && (key == "Config" || path.find("/Layers/") != std::string_view::npos))
+    return Kind::offset;
+  if (path.starts_with("/0/LayerSources/") && key == "mediaType") return Kind::echo;
+  if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories")) return Kind::offset;
+  return Kind::text;
+}
+
+Fields fields_of(const Bytes& bytes, std::string_view file_name) {
+  Fields fields;
+  for (const JsonLeaf& leaf : read_document(bytes)) {
+    const std::string_view value = leaf.value;
+    const std::string_view key = base_name(leaf.path);
+    const bool refers =
+        leaf.path.starts_with("/rootfs/diff_ids/") || (is_in_descriptor(leaf.path) && key.ends_with("digest"));
+    const std::size_t plus = value.find("tar+");
+    if (refers && value.starts_with(digest_prefix) && is_sha256(value.substr(digest_prefix.size()))) {
+      fields.push_back({Kind::digest, leaf.path, std::string(value.substr(digest_prefix.size())), true});
+    } else if (leaf.path.starts_with("/layers/") && key == "mediaType" &&
+               (value.ends_with("tar+gzip") || value.ends_with("tar+zstd"))) {
+      fields.push_back({Kind::content, leaf.path, '"' + std::string(value.substr(0, plus)) + "tar\"", true});
+      fields.push_back({Kind::compression, leaf.path + ", compression", std::string(value.substr(plus)), true});
+    } else {
+      fields.push_back(
+          {kind_of(leaf, file_name), leaf.path, leaf.is_string ? '"' + leaf.value + '"' : leaf.value, true});
+    }
+  }
+  return fields;
+}
+
+bool recognises(const File& file) {
+  return !file.ancestors.empty() && file.ancestors.back().format == image_format.id &&
+         !read_document(file.bytes).empty();
+}
+
+void describe(const File& file, Description& out) {
+  // The fields hold every value, so lines that change without them are spelt differently, and no more.
+  out.views.push_back({.kind = Kind::serialization,
+                       .covers = {file.bytes},
+                       .text = [bytes = file.bytes] { return on_several_lines(bytes.view()); },
+                       .fields = [bytes = file.bytes, name = file.name] { return fields_of(bytes, base_name(name)); },
+                       .raw_kind = Kind::serialization});
+}
+
+}  // namespace
+
+bool is_sha256(std::string_view text) { return text.size() == 64 && std::ranges::all_of(text, is_hex_digit); }
+
+std::vector<JsonLeaf> read_document(const Bytes& bytes) {
+  if (bytes.size() > largest_document || !(bytes.starts_with("{") || bytes.starts_with("["))) return {};
+  return json_leaves(bytes.view()).value_or(std::vector<JsonLeaf>());
+}
+
+const Format document_format = {
+    .id = "oci-document", .name = "OCI manifests and configurations", .recognises = recognises, .describe = describe};
+
+}  // namespace diffcause::oci

@@ -1,0 +1,223 @@
+// A container image is a tar archive of files named by their digests, so a file that changes also changes its name.
+// Each is therefore renamed for its role, such as `layer 1`. The roles come from `index.json` in an OCI layout, and
+// from `manifest.json` in what `docker save` writes; since Docker 25 that is both at once.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "formats/archive/formats.h"
+#include "formats/archive/tar_header.h"
+#include "formats/oci/oci.h"
+#include "io/reader.h"
+#include "io/text.h"
+
+namespace diffcause::oci {
+namespace {
+
+constexpr std::string_view blob_folder = "blobs/sha256/";
+constexpr std::size_t digest_size = 64;
+constexpr int deepest_index = 8;
+
+std::string_view plain_name(std::string_view name) {
+  return trim_end(name.substr(name.starts_with("./") ? 2 : 0), "/");
+}
+
+/// The digest or layer ID that a name is made of; empty if there is none.
+std::string_view digest_in(std::string_view name) {
+  for (const std::string_view prefix : {blob_folder, std::string_view("sha256:")}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return is_sha256(name.substr(0, digest_size)) ? name.substr(0, digest_size) : "";
+}
+
+class Document {
+ public:
+  explicit Document(const Bytes& bytes) {
+    for (JsonLeaf& leaf : read_document(bytes)) values_[leaf.path] = std::move(leaf.value);
+  }
+  /// Empty if there is none.
+  std::string operator[](const std::string& path) const {
+    const auto found = values_.find(path);
+    return found == values_.end() ? "" : found->second;
+  }
+  /// The name of the blob that a descriptor refers to.
+  [[nodiscard]] std::string blob(const std::string& descriptor) const {
+    std::string digest = (*this)[descriptor + "/digest"];
+    std::ranges::replace(digest, ':', '/');
+    return digest.empty() ? "" : "blobs/" + digest;
+  }
+
+ private:
+  std::map<std::string, std::string> values_;
+};
+
+/// Has the name reported as a field, and held against the content if it claims to be its digest.
+void rename(Member& member, std::string role) {
+  const std::string name(plain_name(member.name));
+  const bool is_digest = !digest_in(name).empty() && member.type == Member::Type::file &&
+                         (name.starts_with(blob_folder) || name.find('/') == std::string::npos);
+  member.header.push_back(member.bytes);
+  member.fields = [stored = std::move(member.fields), bytes = member.bytes, name, is_digest] {
+    Fields fields = stored();
+    const bool wrong = is_digest && hex_digest(DigestAlgorithm::sha256, bytes) != digest_in(name);
+    fields.push_back({wrong ? Kind::content : is_digest ? Kind::checksum : Kind::offset, "name", name, true});
+    if (wrong) fields.push_back({Kind::content, "does not match its name", fingerprint(bytes)});
+    return fields;
+  };
+  member.name = std::move(role);
+  member.digests = {.of_itself = {DigestAlgorithm::sha256, DigestAlgorithm::length},
+                    .of_payload = {DigestAlgorithm::sha256}};
+}
+
+class Roles {
+ public:
+  explicit Roles(std::vector<Member>& members) : members_(members) {
+    // Of two entries with one name, the later is the one that counts.
+    for (std::size_t i = 0; i < members.size(); ++i) places_[std::string(plain_name(members[i].name))] = i;
+    follow_index(Document(content("index.json")), "", 0);
+    follow_docker_manifest(Document(content("manifest.json")));
+    add_unreferenced();
+  }
+
+  /// Renames the members, and sorts them by role, since their order only follows from their names.
+  /// Returns the references that gave no member its role.
+  Fields apply() {
+    std::vector<Member> renamed;
+    for (const std::size_t place : order_) {
+      rename(members_[place], roles_[place]);
+      renamed.push_back(std::move(members_[place]));
+    }
+    auto next = renamed.begin();
+    for (const auto& [place, role] : roles_) members_[place] = std::move(*next++);
+    return other_references_;
+  }
+
+ private:
+  [[nodiscard]] Bytes content(const std::string& name) const {
+    const auto found = places_.find(name);
+    return found == places_.end() ? Bytes() : members_[found->second].bytes;
+  }
+
+  /// Tells whether this is the first role of that member.
+  bool assign(const std::string& name, const std::string& role) {
+    const auto found = places_.find(std::string(plain_name(name)));
+    if (found == places_.end()) {
+      other_references_.push_back({Kind::content, role, "missing: " + name});
+      return false;
+    }
+    const auto [first, is_new] = roles_.emplace(found->second, role);
+    if (is_new) order_.push_back(found->second);
+    if (first->second != role) other_references_.push_back({Kind::content, role, "same as " + first->second});
+    return is_new;
+  }
+
+  void follow_index(const Document& index, const std::string& outer, int depth) {
+    std::map<std::string, int> seen;
+    const bool several = !index.blob("/manifests/1").empty();
+    for (int i = 0; depth < deepest_index; ++i) {
+      const std::string descriptor = fmt::format("/manifests/{}", i);
+      const std::string name = index.blob(descriptor);
+      if (name.empty()) break;
+      std::string label;
+      for (const char* part : {"os", "architecture", "variant"}) {
+        const std::string value = index[descriptor + "/platform/" + part].substr(0, digest_size);
+        if (!value.empty()) label += (label.empty() ? "" : "/") + value;
+      }
+      const int count = ++seen[label];
+      if (label.empty() || count > 1) label = fmt::format("{} {}", label.empty() ? "image" : label, count);
+      const std::string prefix = several ? outer + label + " " : outer;
+      const std::string type = index[descriptor + "/mediaType"];
+      const bool is_index =
+          type.find("image.index") != std::string::npos || type.find("manifest.list") != std::string::npos;
+      if (!assign(name, prefix + (is_index ? fmt::format("index {}", depth + 1) : "manifest"))) continue;
+      const Document document(content(name));
+      follow_index(document, prefix, depth + 1);
+      follow_manifest(document, prefix);
+    }
+  }
+
+  void follow_manifest(const Document& manifest, const std::string& prefix) {
+    if (const std::string name = manifest.blob("/config"); !name.empty()) assign(name, prefix + "config");
+    for (int i = 0;; ++i) {
+      const std::string name = manifest.blob(fmt::format("/layers/{}", i));
+      if (name.empty()) break;
+      assign(name, fmt::format("{}layer {}", prefix, i + 1));
+    }
+  }
+
+  void follow_docker_manifest(const Document& manifest) {
+    for (int image = 0;; ++image) {
+      const std::string config = manifest[fmt::format("/{}/Config", image)];
+      if (config.empty()) break;
+      const std::string prefix = manifest["/1/Config"].empty() ? "" : fmt::format("image {} ", image + 1);
+      assign(config, prefix + "config");
+      for (int i = 0;; ++i) {
+        const std::string name = manifest[fmt::format("/{}/Layers/{}", image, i)];
+        if (name.empty()) break;
+        const std::string role = fmt::format("{}layer {}", prefix, i + 1);
+        if (!assign(name, role) || !name.ends_with("/layer.tar")) continue;
+        const std::string folder = name.substr(0, name.rfind('/'));
+        for (const char* companion : {"", "/VERSION", "/json"}) {
+          if (places_.contains(folder + companion)) assign(folder + companion, role + " folder" + companion);
+        }
+      }
+    }
+  }
+
+  /// Their names say nothing, so their sizes are the best guide to their partners.
+  void add_unreferenced() {
+    std::multimap<std::size_t, std::string> by_size;
+    for (const auto& [name, place] : places_) {
+      if (name.starts_with(blob_folder) && !digest_in(name).empty() && !roles_.contains(place))
+        by_size.emplace(members_[place].bytes.size(), name);
+    }
+    int count = 0;
+    for (const auto& [size, name] : by_size) assign(name, fmt::format("unreferenced blob {}", ++count));
+  }
+
+  std::vector<Member>& members_;
+  std::map<std::string, std::size_t> places_;
+  std::map<std::size_t, std::string> roles_;
+  std::vector<std::size_t> order_;
+  Fields other_references_;
+};
+
+/// Only the first entries may be at hand. An archive that is taken for an image by mistake is still compared as a tar.
+bool recognises(const File& file) {
+  std::uint64_t offset = 0;
+  for (int entry = 0; entry < 20; ++entry) {
+    const Bytes block = file.bytes.clamp(offset, tar::block_size);
+    if (!tar::Header::is_valid(block.view())) return false;
+    const tar::Header header(block.view());
+    const std::string name(plain_name(header.name()));
+    if (name == "oci-layout" || !digest_in(name).empty()) return true;
+    const bool may_come_first = header.type() == 'x' || header.type() == '5' || name == "index.json" ||
+                                name == "manifest.json" || name == "repositories";
+    const auto size = static_cast<std::uint64_t>(header.number(tar::at::size));
+    if (!may_come_first || size > file.bytes.size()) return false;
+    offset += tar::block_size + align_up(size, tar::block_size);
+  }
+  return false;
+}
+
+void describe(const File& file, StreamReader& input, Description& out) {
+  // The index may come last, so the whole archive must be at hand.
+  StreamReader whole(stream_of(input.take_rest()), file.workspace);
+  tar_format.describe_stream(file, whole, out);
+  const auto next_member = std::exchange(out.next_member, nullptr);
+  while (std::optional<Member> member = next_member()) out.members.push_back(*std::move(member));
+  out.views.push_back({.title = "references", .fields = [fields = Roles(out.members).apply()] { return fields; }});
+}
+
+}  // namespace
+
+const Format image_format = {.id = "oci",
+                             .name = "OCI and Docker images",
+                             .shape = Format::Shape::archive,
+                             .recognises = recognises,
+                             .describe_stream = describe};
+
+}  // namespace diffcause::oci
