@@ -128,6 +128,7 @@ class ImageReader {
     for (const Entry& entry : entries) {
       Member member = image::make_member(entry.path, entry.status, entry.fields);
       std::vector<image::Extent> extents;
+      extents.reserve(entry.content.size());
       for (const Bytes& part : entry.content) extents.push_back({part});
       if (member.type == Member::Type::file) image::set_content(member, std::move(extents), out_);
       out_.members.push_back(std::move(member));

@@ -18,8 +18,9 @@ constexpr std::size_t fragments_kept = 16;
 
 Bytes decode_lz4(const Bytes& stored, std::size_t limit) {
   std::string output(limit, '\0');
-  const int size = LZ4_decompress_safe(stored.view().data(), output.data(), static_cast<int>(stored.size()),
-                                       static_cast<int>(limit));
+  const std::span<const char> input = stored.view();
+  const int size =
+      LZ4_decompress_safe(input.data(), output.data(), static_cast<int>(input.size()), static_cast<int>(limit));
   if (size < 0) throw BadInput("an LZ4 block is damaged", stored.offset());
   output.resize(static_cast<std::size_t>(size));
   return Bytes(std::move(output));
