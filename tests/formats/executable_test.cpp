@@ -55,6 +55,32 @@ TEST_F(Executable, PeShowsImportsExportsAndSymbols) {
               AllOf(HasSubstr("+k.dll: launch"), HasSubstr("+#1 name"), HasSubstr("class 2 with_a_long_name")));
 }
 
+TEST_F(Executable, DataAfterAnAuthenticodeSignatureIsContent) {
+  windows("plain", "x86_64", 1, "/timestamp:1");
+  sh(R"(python3 - <<'END'
+import struct
+for name, key, extra in ('a', b'1', b''), ('b', b'2', b''), ('c', b'1', b'smuggled'):
+    image = bytearray(open('plain', 'rb').read())
+    optional = image.index(b'PE\0\0') + 24
+    blob = b'\x30\x82\x01\x04' + key * 0x104 + extra
+    struct.pack_into('<I', image, optional + 64, 0)
+    struct.pack_into('<II', image, optional + 144, len(image), 8 + len(blob))
+    open(name, 'wb').write(image + struct.pack('<IHH', 8 + len(blob), 0x200, 2) + blob)
+END)");
+  EXPECT_EQ(verdict("a b"), "noise-only: signature");
+  EXPECT_EQ(verdict("plain a"), "noise-only: signature");
+  EXPECT_EQ(verdict("a c"), "real-change: content signature");
+}
+
+TEST_F(Executable, PeResourcesAreListed) {
+  sh(R"(echo '7 RCDATA { "one" }' > a.rc && echo '7 RCDATA { "three" }' > b.rc
+        llvm-rc-19 -no-preprocess a.rc && llvm-rc-19 -no-preprocess b.rc)");
+  windows("a", "x86_64", 1, "/timestamp:1 a.res");
+  windows("b", "x86_64", 1, "/timestamp:1 b.res");
+  EXPECT_THAT(report("a b"), AllOf(HasSubstr("+size of resource /10/7/1033: 5"), HasSubstr("section .rsrc")));
+  EXPECT_EQ(verdict("a b"), "real-change: content");
+}
+
 TEST_F(Executable, SectionsOfAKernelImageAreMembers) {
   windows("stub", "x86_64", 1, "/timestamp:1");
   sh(R"(for side in quiet debug; do
