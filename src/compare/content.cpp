@@ -1,6 +1,7 @@
 #include "compare/content.h"
 
 #include <algorithm>
+#include <system_error>
 
 #include "formats/registry.h"
 
@@ -72,6 +73,19 @@ bool is_known_equal(const Member& left, const Member& right) {
   if (left.type != right.type || left.describe || right.describe) return false;
   const bool stored_alike = left.open || right.open ? !left.encoding.empty() && left.encoding == right.encoding : true;
   return stored_alike && left.bytes == right.bytes;
+}
+
+std::optional<Bytes> whole_content(const Member& member, Workspace& workspace) {
+  if (!member.open) return member.bytes;
+  try {
+    StreamReader reader(member.open(), workspace);
+    Bytes bytes = reader.take_rest();
+    return reader.damage().empty() ? std::optional(std::move(bytes)) : std::nullopt;
+  } catch (const BadInput&) {
+    return std::nullopt;
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
 }
 
 std::vector<MemberDigest> digests_of_content(const Member& member, std::string MemberDigest::* side,

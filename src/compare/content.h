@@ -44,6 +44,9 @@ class Content {
 /// Whether the two are equal, as far as that can be told without opening them.
 bool is_known_equal(const Member& left, const Member& right);
 
+/// Nothing if it cannot be read to its end.
+std::optional<Bytes> whole_content(const Member& member, Workspace& workspace);
+
 /// The recorded digests of a member, on one `side` of each result.
 std::vector<MemberDigest> digests_of_content(const Member& member, std::string MemberDigest::* side,
                                              Workspace& workspace);

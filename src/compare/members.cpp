@@ -13,6 +13,7 @@
 #include "compare/failures.h"
 #include "compare/files.h"
 #include "compare/pairing.h"
+#include "compare/renames.h"
 #include "io/tasks.h"
 
 namespace diffcause {
@@ -76,6 +77,7 @@ class MemberComparison {
     std::size_t place = 0;
     std::optional<Member> left;
     std::optional<Member> right;
+    std::string rename_comment;
   };
 
   void add(Sides<Placed> pair) {
@@ -108,15 +110,26 @@ class MemberComparison {
   }
 
   void add_unpaired() {
-    auto [left, right] = pairing_.take_unpaired();
+    Sides<std::vector<Placed>> unpaired = pairing_.take_unpaired();
+    auto& [left, right] = unpaired;
     const Sides<std::size_t> counts = pairing_.counts();
     if (counts.left == 1 && counts.right == 1 && !left.empty()) {
       batch_.push_back({0, std::move(left.front().member), std::move(right.front().member)});
       return;
     }
+    std::vector<Rename> renames = find_renames(unpaired, scope_);
+    const std::size_t first_job = batch_.size();
     for (Placed& placed : left) batch_.push_back({.place = placed.index, .left = std::move(placed.member)});
-    for (Placed& placed : right)
-      batch_.push_back({.place = counts.left + placed.index, .right = std::move(placed.member)});
+    std::vector<bool> renamed(right.size());
+    for (Rename& rename : renames) {
+      Job& job = batch_[first_job + rename.left];
+      job.right = std::move(right[rename.right].member);
+      job.rename_comment = std::move(rename.comment);
+      renamed[rename.right] = true;
+    }
+    for (std::size_t i = 0; i < right.size(); ++i) {
+      if (!renamed[i]) batch_.push_back({.place = counts.left + right[i].index, .right = std::move(right[i].member)});
+    }
   }
 
   void start_batch() {
@@ -127,7 +140,8 @@ class MemberComparison {
     tasks_.run([this] {
       for_each_index(running_.size(), [this](std::size_t i) {
         Job job = std::exchange(running_[i], {});
-        Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right) : compare_alone(job);
+        Outcome outcome =
+            job.left && job.right ? compare_pair(*job.left, *job.right, job.rename_comment) : compare_alone(job);
         if (outcome.node.empty() && outcome.changes.shown.empty() && outcome.changes.unshown.empty()) return;
         const std::scoped_lock lock(mutex_);
         outcomes_.emplace(job.place, std::move(outcome));
@@ -143,7 +157,7 @@ class MemberComparison {
     return digests;
   }
 
-  Outcome compare_pair(Member& left, Member& right) {
+  Outcome compare_pair(Member& left, Member& right, const std::string& rename_comment) {
     Outcome outcome;
     left.digests = digests_of(left);
     const bool renamed =
@@ -152,6 +166,11 @@ class MemberComparison {
     outcome.node = std::move(result.node);
     outcome.digests = std::move(result.digests);
     if (result.verdict == FileResult::Verdict::skipped) skipped_some_ = true;
+    // Only the comparison itself may call two files identical. A hash can be made to collide.
+    const bool identical = result.verdict == FileResult::Verdict::equal;
+    if (!rename_comment.empty() && (left.type == Member::Type::file || !identical)) {
+      outcome.node.comments.push_back(identical ? "Files identical despite different names" : rename_comment);
+    }
 
     survive(outcome.node, [&] {
       const bool listing_differs = left.listing != right.listing;
@@ -159,13 +178,13 @@ class MemberComparison {
         (listing_differs ? outcome.changes.shown : outcome.changes.unshown)
             .push_back({Kind::member_name, left.name, "name", left.name, right.name});
         if (outcome.digests.empty()) outcome.digests = digests_of_content(left, &MemberDigest::left, scope_.workspace);
-        if (result.verdict == FileResult::Verdict::equal) {
+        if (identical) {
           for (MemberDigest& digest : outcome.digests) digest.right = digest.left;
         }
       }
       if (!headers_equal(left, right))
         outcome.changes.add(fields_of(left.fields), fields_of(right.fields), listing_differs, left.name);
-      if (result.verdict == FileResult::Verdict::equal && left.bytes != right.bytes) {
+      if (identical && left.bytes != right.bytes) {
         outcome.changes.add(fields_of(left.packing), fields_of(right.packing), false,
                             left.type == Member::Type::payload ? "" : left.name);
       }
