@@ -48,6 +48,12 @@ void list_tools(Options& options, Value system, bool only_missing) {
       system, {{"arch", "Arch-Linux"}, {"debian", "Debian"}, {"FreeBSD", "FreeBSD"}, {"guix", "GNU-Guix"}});
 }
 
+void set_debug_files(Options& options, Value value) {
+  using enum CompareOptions::DebugFiles;
+  options.compare.debug_files =
+      choice<CompareOptions::DebugFiles>(value, {{"no", never}, {"auto", automatic}, {"yes", beside}});
+}
+
 constexpr std::size_t any = 1'000'000'000;
 
 constexpr auto flags = std::to_array<Flag>({
@@ -62,6 +68,12 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.compare.context_lines = number(v, 0, any); }},
     {"--exclude-directory-metadata", "WHEN", "Ignore the modes, owners and times of files on disk: yes, no or auto",
      set_metadata},
+    {"--fuzzy-threshold", "N", "Pair renamed files up to this TLSH distance (default 110); 0 pairs none",
+     [](Options& o, Value v) { o.compare.fuzzy_threshold = number(v, 0, any); }},
+    {"--use-dbgsym", "WHEN", "Use -dbgsym packages: no, auto (among the inputs) or yes (also beside them)",
+     set_debug_files},
+    {"--force-details", "", "Also show what only follows from moved code and data",
+     [](Options& o, Value) { o.compare.force_details = true; }},
     {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
      [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
     {"--timeout", "SECONDS", "Stop after this long, and report what is known",

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "compare/code/programs.h"
 #include "compare/failures.h"
 #include "compare/members.h"
 #include "compare/other_bytes.h"
@@ -113,8 +114,10 @@ bool compare_descriptions(const Described& left, const Described& right, const R
     if (description->conclude) description->conclude(*description);
   }
 
+  std::vector<Difference> code = compare_programs(left.description, right.description, scope, node);
   std::vector<ViewResult> views = compare_views(left.description.views, right.description.views, scope);
   add_views(views, members, node);
+  for (Difference& child : code) add_child(node, std::move(child));
   const bool is_wrapper = left.format != nullptr && left.format->shape == Format::Shape::wrapper;
   add_child(node, facts_node(is_wrapper ? "compression" : "member headers", std::move(members.changes.unshown)));
   const auto members_start = std::ssize(node.children);

@@ -15,6 +15,8 @@ constexpr std::size_t longest_evidence = 400;
 /// A section's name says more than the command that dumps it.
 std::string where_of(const Change& change, const ChangedFile& file) {
   const std::string_view title = change.node == file.node ? "" : std::string_view(change.node->left_title);
+  if (change.node->role == Difference::Role::part && !change.fact.name.empty())
+    return std::string(title) + ", " + change.fact.name;
   if (const std::size_t option = title.find("-dump="); option != std::string_view::npos) {
     return std::string(trim_end(title.substr(option + 6), " {}"));
   }
@@ -91,6 +93,13 @@ Explanation explain(const Difference& root) {
   Tally tally;
   for (const ChangedFile& file : files) {
     tally.add(file, judge.judge(file));
+    for (const auto& [fact, node] : file.changes) {
+      if (node->format != "function") continue;
+      explanation.functions.push_back({file.path, node->left_title,
+                                       !fact.left    ? "added"
+                                       : !fact.right ? "removed"
+                                                     : "changed"});
+    }
     for (const std::string& gap : file.gaps) explanation.unexamined.push_back({file.path, gap});
   }
   tally.finish(explanation);

@@ -34,6 +34,12 @@ struct ConsequenceCount {
   bool verified = false;  ///< recomputed on both sides
 };
 
+struct ChangedFunction {
+  Path path;
+  std::string name;
+  std::string_view change;  ///< `changed`, `added` or `removed`
+};
+
 struct Unexamined {
   Path path;
   std::string why;
@@ -52,6 +58,7 @@ struct Explanation {
   Verdict verdict = Verdict::identical;
   std::vector<CauseReport> causes;  ///< real changes first
   std::vector<ConsequenceCount> consequences;
+  std::vector<ChangedFunction> functions;
   std::vector<Unexamined> unexamined;
 };
 

@@ -30,7 +30,11 @@ void write_explanation_json(const Explanation& explanation, Output& out) {
         out << R"({"what": )" << json_string(name_of(consequence.what)) << R"(, "count": )"
             << std::to_string(consequence.count) << R"(, "verified": )" << json_bool(consequence.verified) << "}";
       });
-  write_json_list(explanation.unexamined, out << R"(, "functions": [], "unexamined": )", [&out](const Unexamined& gap) {
+  write_json_list(explanation.functions, out << R"(, "functions": )", [&out](const ChangedFunction& function) {
+    write_json_strings(function.path, out << R"({"path": )");
+    out << R"(, "name": )" << json_string(function.name) << R"(, "change": )" << json_string(function.change) << "}";
+  });
+  write_json_list(explanation.unexamined, out << R"(, "unexamined": )", [&out](const Unexamined& gap) {
     write_json_strings(gap.path, out << R"({"path": )");
     out << R"(, "why": )" << json_string(gap.why) << "}";
   });

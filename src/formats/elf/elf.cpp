@@ -1,11 +1,13 @@
 // ELF: executables, shared libraries, object files and separate debug files, of any processor.
 // This folder reads them, starting from image.h. The folder `views` prints what was read, as readelf does.
+// The folder `program` sets the addresses apart, so that what only moved can be told from what changed.
 
 #include "formats/elf/elf.h"
 
 #include <algorithm>
 
 #include "formats/elf/notes.h"
+#include "formats/elf/program/program.h"
 #include "formats/elf/strings.h"
 #include "formats/elf/views/views.h"
 
@@ -29,12 +31,14 @@ View strings_view(const Bytes& bytes) {
           .kind = Kind::echo,
           .depends_on = {bytes},
           .text = [bytes] { return elf::printable_strings(bytes); },
-          .notes_order = true};
+          .notes_order = true,
+          .by_address = true};
 }
 
 void describe(const File& file, Description& description) {
   const auto image = std::make_shared<const elf::Image>(file.bytes);
   description.damage = image->damage();
+  description.program = [image] { return elf::make_program(image); };
   if (modified_after_linking(*image)) {
     description.comments.emplace_back("File has been modified after NT_GNU_BUILD_ID has been applied.");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/elf/contents.h"
+#include "formats/elf/program/program.h"
 #include "formats/elf/relocations.h"
 #include "formats/elf/views/table.h"
 #include "io/text.h"
@@ -100,7 +101,8 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
   View view{.title = fmt::format("readelf --wide --decompress --{}-dump={} {{}}", as_strings ? "string" : "hex",
                                  printable(section.name)),
             .kind = kind_of(section),
-            .covers = {section.bytes}};
+            .covers = {section.bytes},
+            .by_address = is_part_of_program(section)};
   if (const std::optional<Compression> compression = compression_of(*image, section)) {
     views.push_back(compression_view(section, *compression));
     view.covers = {compression->stream};
@@ -113,7 +115,8 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
     views.push_back(std::move(view));
     views.push_back({.title = "unprintable bytes of " + printable(section.name),
                      .depends_on = {section.bytes},
-                     .text = [contents] { return unprintable_bytes(contents()); }});
+                     .text = [contents] { return unprintable_bytes(contents()); },
+                     .by_address = is_part_of_program(section)});
     return;
   }
   view.dump = [contents, &section, relocated] {

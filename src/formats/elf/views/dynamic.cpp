@@ -6,6 +6,7 @@
 #include <array>
 
 #include "formats/elf/views/machines.h"
+#include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
 #include "io/text.h"
 
@@ -136,6 +137,33 @@ Tag find_tag(const Image& image, std::uint64_t value) {
   return found == tags.end() ? Tag{} : *found;
 }
 
+void print_dynamic(const Image& image, Printer& out) {
+  const Dynamic dynamic = read_dynamic(image);
+  if (dynamic.entries.empty()) {
+    out("\nThere is no dynamic section in this file.\n");
+    return;
+  }
+  out("\nDynamic section at offset {} contains {}:\n", c_hex(dynamic.offset), entries(dynamic.entries.size()));
+  out("  Tag        Type                         Name/Value\n");
+  const int width = image.is_64_bit() ? 19 : 27;
+  for (const DynamicEntry& entry : dynamic.entries) {
+    const std::string name = tag_name(image, entry.tag);
+    // readelf pads a name that is too long by as much as it is too long.
+    const int padding = std::max(1, std::abs(width - static_cast<int>(name.size())));
+    out(" 0x{:0{}x} ({}){:{}}{}\n", entry.tag, 2 * image.word_size(), name, "", padding,
+        entry_value(image, dynamic, entry));
+  }
+}
+
+void find_dynamic_omissions(const Image& image, Omissions& omissions) {
+  const Dynamic dynamic = read_dynamic(image);
+  for (const DynamicEntry& entry : dynamic.entries) {
+    if (find_tag(image, entry.tag).style == Style::string) omissions.add_name(dynamic.strings, entry.value);
+  }
+}
+
+}  // namespace
+
 std::string tag_name(const Image& image, std::uint64_t value) {
   if (const Tag tag = find_tag(image, value); !tag.name.empty()) return std::string(tag.name);
   if (value >= DT_LOPROC && value <= DT_HIPROC) return fmt::format("Processor Specific: {:x}", value);
@@ -166,33 +194,6 @@ std::string entry_value(const Image& image, const Dynamic& dynamic, const Dynami
   }
   return fmt::format("{:#x}", value);
 }
-
-void print_dynamic(const Image& image, Printer& out) {
-  const Dynamic dynamic = read_dynamic(image);
-  if (dynamic.entries.empty()) {
-    out("\nThere is no dynamic section in this file.\n");
-    return;
-  }
-  out("\nDynamic section at offset {} contains {}:\n", c_hex(dynamic.offset), entries(dynamic.entries.size()));
-  out("  Tag        Type                         Name/Value\n");
-  const int width = image.is_64_bit() ? 19 : 27;
-  for (const DynamicEntry& entry : dynamic.entries) {
-    const std::string name = tag_name(image, entry.tag);
-    // readelf pads a name that is too long by as much as it is too long.
-    const int padding = std::max(1, std::abs(width - static_cast<int>(name.size())));
-    out(" 0x{:0{}x} ({}){:{}}{}\n", entry.tag, 2 * image.word_size(), name, "", padding,
-        entry_value(image, dynamic, entry));
-  }
-}
-
-void find_dynamic_omissions(const Image& image, Omissions& omissions) {
-  const Dynamic dynamic = read_dynamic(image);
-  for (const DynamicEntry& entry : dynamic.entries) {
-    if (find_tag(image, entry.tag).style == Style::string) omissions.add_name(dynamic.strings, entry.value);
-  }
-}
-
-}  // namespace
 
 void add_dynamic(const SharedImage& image, Views& views) {
   const Dynamic dynamic = read_dynamic(*image);

@@ -4,6 +4,7 @@
 
 #include "formats/elf/dynamic.h"
 #include "formats/elf/views/machines.h"
+#include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
 #include "io/text.h"
 
@@ -110,15 +111,6 @@ void print_file_header(const Image& image, Printer& out) {
   line("Section header string table index:", extended(header.names_index, SHN_XINDEX, &Section::link));
 }
 
-std::string segment_type(const Image& image, std::uint32_t type) {
-  std::string_view name = name_of(type, segment_types);
-  if (name.empty()) name = name_of(image.machine(), type, machine_segment_types);
-  if (!name.empty()) return std::string(name);
-  if (type >= PT_LOPROC && type <= PT_HIPROC) return "LOPROC+" + c_hex(type - PT_LOPROC);
-  if (type >= PT_LOOS && type <= PT_HIOS) return "LOOS+" + c_hex(type - PT_LOOS);
-  return fmt::format("<unknown>: {:x}", type);
-}
-
 bool may_hold(const Segment& segment, const Section& section) {
   const std::uint32_t type = segment.type;
   if (section.has(SHF_TLS)) {
@@ -200,6 +192,15 @@ void find_segment_omissions(const Image& image, Omissions& omissions) {
 }
 
 }  // namespace
+
+std::string segment_type(const Image& image, std::uint32_t type) {
+  std::string_view name = name_of(type, segment_types);
+  if (name.empty()) name = name_of(image.machine(), type, machine_segment_types);
+  if (!name.empty()) return std::string(name);
+  if (type >= PT_LOPROC && type <= PT_HIPROC) return "LOPROC+" + c_hex(type - PT_LOPROC);
+  if (type >= PT_LOOS && type <= PT_HIOS) return "LOOS+" + c_hex(type - PT_LOOS);
+  return fmt::format("<unknown>: {:x}", type);
+}
 
 void add_file_header(const SharedImage& image, Views& views) {
   add_table(image,

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "formats/elf/views/machines.h"
+#include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
 #include "io/text.h"
 
@@ -76,16 +77,6 @@ constexpr auto machine_flags = std::to_array<MachineName>({
     {EM_PPC, 0x10000000, "v (VLE)"},
 });
 
-std::string section_type(const Image& image, std::uint32_t type) {
-  std::string_view name = name_of(type, section_types);
-  if (name.empty()) name = name_of(image.machine(), type, machine_section_types);
-  if (!name.empty()) return std::string(name);
-  if (type >= SHT_LOUSER) return "LOUSER+" + c_hex(type - SHT_LOUSER);
-  if (type >= SHT_LOPROC) return "LOPROC+" + c_hex(type - SHT_LOPROC);
-  if (type >= SHT_LOOS) return "LOOS+" + c_hex(type - SHT_LOOS);
-  return fmt::format("{:08x}: <unknown>", type);
-}
-
 bool knows_retain(const Image& image) { return image.os_abi() == ELFOSABI_GNU || image.os_abi() == ELFOSABI_FREEBSD; }
 
 bool knows_mbind(const Image& image) { return knows_retain(image) || image.os_abi() == ELFOSABI_NONE; }
@@ -155,6 +146,16 @@ void find_section_omissions(const Image& image, Omissions& omissions) {
 }
 
 }  // namespace
+
+std::string section_type(const Image& image, std::uint32_t type) {
+  std::string_view name = name_of(type, section_types);
+  if (name.empty()) name = name_of(image.machine(), type, machine_section_types);
+  if (!name.empty()) return std::string(name);
+  if (type >= SHT_LOUSER) return "LOUSER+" + c_hex(type - SHT_LOUSER);
+  if (type >= SHT_LOPROC) return "LOPROC+" + c_hex(type - SHT_LOPROC);
+  if (type >= SHT_LOOS) return "LOOS+" + c_hex(type - SHT_LOOS);
+  return fmt::format("{:08x}: <unknown>", type);
+}
 
 void add_section_headers(const SharedImage& image, Views& views) {
   add_table(image,

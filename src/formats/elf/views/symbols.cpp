@@ -7,6 +7,7 @@
 #include "formats/elf/relocations.h"
 #include "formats/elf/versions.h"
 #include "formats/elf/views/machines.h"
+#include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
 #include "io/text.h"
 
@@ -64,19 +65,6 @@ std::string symbol_other(const Image& image, const Symbol& symbol) {
   if (bits == 0) return "";
   const std::string_view name = name_of(image.machine(), bits, other_bits);
   return name.empty() ? fmt::format(" [<other>: {:x}] ", bits) : fmt::format(" [{}] ", name);
-}
-
-std::string symbol_section(const Image& image, const Symbol& symbol) {
-  if (symbol.section) {
-    if (image.section_at(*symbol.section) != nullptr) return std::to_string(*symbol.section);
-    return fmt::format("bad section index[{:3}]", *symbol.section);
-  }
-  const std::uint16_t index = symbol.stored_section;
-  if (index == SHN_UNDEF) return "UND";
-  if (index == SHN_ABS) return "ABS";
-  if (index == SHN_COMMON) return "COM";
-  if (index <= SHN_HIPROC) return fmt::format("PRC[{:#06x}]", index);
-  return fmt::format("{}[{:#06x}]", index <= SHN_HIOS ? "OS " : "RSV", index);
 }
 
 /// `@@V` for the default version of a definition, and `@V` for any other.
@@ -229,6 +217,24 @@ std::vector<Bytes> symbols_and_versions(const Image& image) {
 }
 
 }  // namespace
+
+std::string symbol_section(const Image& image, const Symbol& symbol) {
+  if (symbol.section) {
+    if (image.section_at(*symbol.section) != nullptr) return std::to_string(*symbol.section);
+    return fmt::format("bad section index[{:3}]", *symbol.section);
+  }
+  const std::uint16_t index = symbol.stored_section;
+  if (index == SHN_UNDEF) return "UND";
+  if (index == SHN_ABS) return "ABS";
+  if (index == SHN_COMMON) return "COM";
+  if (index <= SHN_HIPROC) return fmt::format("PRC[{:#06x}]", index);
+  return fmt::format("{}[{:#06x}]", index <= SHN_HIOS ? "OS " : "RSV", index);
+}
+
+std::string symbol_attributes(const Image& image, const Symbol& symbol) {
+  return symbol_type(image, symbol) + " " + symbol_binding(image, symbol) + " " +
+         std::string(visibilities.at(ELF64_ST_VISIBILITY(symbol.other))) + symbol_other(image, symbol);
+}
 
 void add_symbols(const SharedImage& image, Views& views) {
   Table table{.option = "symbols",

@@ -90,20 +90,24 @@ void add_table(const SharedImage& image, Table table, Views& views) {
   views.push_back({.title = fmt::format("readelf --wide --{} {{}}", table.option),
                    .covers = table.covers,
                    .depends_on = inputs,
-                   .text = [image, print = table.print] {
-                     Printer out(*image);
-                     print(*image, out);
-                     return out.finish();
-                   }});
+                   .text =
+                       [image, print = table.print] {
+                         Printer out(*image);
+                         print(*image, out);
+                         return out.finish();
+                       },
+                   .by_address = table.by_address});
   if (table.find_omissions == nullptr) return;
   inputs.insert(inputs.end(), table.covers.begin(), table.covers.end());
   views.push_back({.title = std::string(table.omissions_title),
                    .depends_on = std::move(inputs),
-                   .fields = [image, find = table.find_omissions] {
-                     Omissions omissions(*image);
-                     find(*image, omissions);
-                     return omissions.finish();
-                   }});
+                   .fields =
+                       [image, find = table.find_omissions] {
+                         Omissions omissions(*image);
+                         find(*image, omissions);
+                         return omissions.finish();
+                       },
+                   .by_address = true});
 }
 
 std::vector<Bytes> linked_bytes(const Image& image, std::initializer_list<std::uint32_t> types) {

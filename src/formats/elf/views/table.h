@@ -66,6 +66,7 @@ struct Table {
   void (*print)(const Image&, Printer&) = nullptr;
   std::string_view omissions_title;
   void (*find_omissions)(const Image&, Omissions&) = nullptr;
+  bool by_address = true;
 };
 
 void add_table(const SharedImage& image, Table table, Views& views);

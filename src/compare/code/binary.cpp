@@ -1,0 +1,93 @@
+#include "compare/code/binary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/code/disassembler.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t longest_string = 4 * kibibyte;
+constexpr std::size_t longest_quote = 72;
+
+bool is_text(char c) { return is_printable_ascii(c) || c == '\n' || c == '\t' || c == '\r' || c == '\x1b'; }
+
+std::string with_offset(std::string_view name, std::uint64_t offset) {
+  return offset == 0 ? std::string(name) : fmt::format("{}{:+#x}", name, static_cast<std::int64_t>(offset));
+}
+
+}  // namespace
+
+std::span<const Reference> Function::references_of(std::size_t index) const {
+  const auto from = [this](std::size_t offset) { return std::ranges::lower_bound(references, offset, {}, &Reference::offset); };
+  return {from(start(index)), from(start(index + 1))};
+}
+
+Binary::Binary(const Program& source) : program(source), details(source.details()) {
+  std::ranges::stable_sort(details.landmarks, {}, &Landmark::address);
+  if (!std::ranges::is_sorted(details.fixups, {}, &Fixup::address)) std::ranges::stable_sort(details.fixups, {}, &Fixup::address);
+}
+
+const Function* Binary::function_at(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(functions, address, {}, &Function::address);
+  return after != functions.begin() && std::prev(after)->contains(address) ? &*std::prev(after) : nullptr;
+}
+
+const Fixup* Binary::slot_at(std::uint64_t address) const {
+  const LoadedSection* section = program.section_at(address);
+  if (section == nullptr || section->role != LoadedSection::Role::slots) return nullptr;
+  const std::span<const Fixup> found = fixups_in(details.fixups, address, address + 1);
+  return found.empty() ? nullptr : &found.front();
+}
+
+std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
+  const LoadedSection* section = program.section_at(address);
+  if (section == nullptr || section->role != LoadedSection::Role::data || section->writable || section->bytes.empty()) return std::nullopt;
+  const std::string_view rest = section->bytes.view().substr(address - section->address, longest_string);
+  const std::size_t size = std::ranges::find_if_not(rest, is_text) - rest.begin();
+  if (size == rest.size() || rest[size] != '\0') return std::nullopt;
+  return rest.substr(0, size);
+}
+
+bool Binary::is_inside_string(std::uint64_t address) const {
+  const std::optional<std::string_view> longer = string_at(address - 1);
+  return longer && !longer->empty();
+}
+
+std::string Binary::name_of(std::uint64_t address) const {
+  if (const Function* function = function_at(address)) return with_offset(title_of(*function), address - function->address);
+  if (const Fixup* slot = slot_at(address); slot != nullptr && !(slot->symbol.empty() && slot->target && slot_at(*slot->target) != nullptr)) {
+    return name_of(*slot) + "@got";
+  }
+  if (const std::optional<std::string_view> text = string_at(address); text && text->size() > 1) {
+    return fmt::format("\"{}\"{}", escape_bytes(text->substr(0, longest_quote)), text->size() > longest_quote ? "..." : "");
+  }
+  const auto after = std::ranges::upper_bound(details.landmarks, address, {}, &Landmark::address);
+  if (after != details.landmarks.begin()) {
+    const Landmark& object = *std::prev(after);
+    const std::uint64_t offset = address - object.address;
+    if (!object.name.empty() && offset < std::max<std::uint64_t>(object.size, 1)) return with_offset(demangle(object.name), offset);
+  }
+  const LoadedSection* section = program.section_at(address);
+  return section != nullptr ? with_offset(section->name, address - section->address) : fmt::format("{:#x}", address);
+}
+
+std::string Binary::name_of(const Fixup& fixup) const {
+  return fixup.symbol.empty() && fixup.target ? name_of(*fixup.target) : with_offset(demangle(fixup.symbol.substr(0, fixup.symbol.find('@'))), fixup.addend);
+}
+
+std::string title_of(const Function& function) {
+  if (function.name.empty()) return fmt::format("{:#x}", function.address);
+  const std::size_t at = std::min(function.name.find('@'), function.name.size());
+  return demangle(function.name.substr(0, at)) + (function.is_stub ? "@plt" : "");
+}
+
+std::span<const Fixup> fixups_in(std::span<const Fixup> fixups, std::uint64_t begin, std::uint64_t end) {
+  const auto first = std::ranges::lower_bound(fixups, begin, {}, &Fixup::address);
+  return {first, std::ranges::lower_bound(first, fixups.end(), end, {}, &Fixup::address)};
+}
+
+}  // namespace diffcause

@@ -1,0 +1,80 @@
+#pragma once
+
+// One side of a comparison of programs, cut into functions, with every address that it holds.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/code/program.h"
+#include "formats/code/scan.h"
+
+namespace diffcause {
+
+/// An address in a function: spelt in an instruction, or left to a fixup.
+struct Reference {
+  std::uint32_t offset = 0;
+  Operand::Use use = Operand::Use::data;
+  std::uint64_t mask = 0;
+  std::optional<std::uint64_t> target;
+  const Fixup* fixup = nullptr;
+};
+
+/// Every byte of code that is not padding belongs to one of these.
+struct Function {
+  std::string name;  ///< empty without a symbol
+  std::uint64_t address = 0;
+  Bytes bytes;
+  bool is_thumb = false;
+  bool is_stub = false;
+  bool is_open_ended = false;  ///< nothing says where it ends, so it may really be several
+
+  /// These are empty until it is scanned.
+  std::vector<std::uint32_t> starts;
+  std::vector<std::uint32_t> data_starts;
+  std::vector<Reference> references;  ///< by offset
+  std::string shape;                  ///< its bytes, with the bits of each reference cleared
+
+  Function* partner = nullptr;
+
+  [[nodiscard]] std::uint64_t end() const { return address + bytes.size(); }
+  [[nodiscard]] bool contains(std::uint64_t target) const { return target >= address && target < end(); }
+  /// Where instruction `index` starts; one past the last gives the size.
+  [[nodiscard]] std::size_t start(std::size_t index) const { return index < starts.size() ? starts[index] : bytes.size(); }
+  [[nodiscard]] std::string_view instruction_shape(std::size_t index) const {
+    return std::string_view(shape).substr(start(index), start(index + 1) - start(index));
+  }
+  [[nodiscard]] std::span<const Reference> references_of(std::size_t index) const;
+};
+
+struct Binary {
+  /// Reads the program's details. `functions` stay empty.
+  explicit Binary(const Program& source);
+
+  const Program& program;
+  ProgramDetails details;  ///< with its landmarks and fixups by address
+  /// The fixups outside code, and what else in data turns out to be an address. By address.
+  std::vector<Fixup> pointers;
+  std::vector<Function> functions;  ///< by address
+
+  [[nodiscard]] const Function* function_at(std::uint64_t address) const;
+  /// What the slot at `address` holds; null if that is no slot, or holds no address.
+  [[nodiscard]] const Fixup* slot_at(std::uint64_t address) const;
+  /// The text from `address` up to a NUL, if it is read-only data and looks like text.
+  [[nodiscard]] std::optional<std::string_view> string_at(std::uint64_t address) const;
+  /// Whether it is the tail of a longer string, with which the linker has merged it.
+  [[nodiscard]] bool is_inside_string(std::uint64_t address) const;
+
+  /// What is there, for a reader: a function, an import, a string, an object, or else a place in a section.
+  [[nodiscard]] std::string name_of(std::uint64_t address) const;
+  [[nodiscard]] std::string name_of(const Fixup& fixup) const;
+};
+
+/// The demangled symbol, or else the address.
+std::string title_of(const Function& function);
+
+/// Those of `fixups` from `begin` up to `end`.
+std::span<const Fixup> fixups_in(std::span<const Fixup> fixups, std::uint64_t begin, std::uint64_t end);
+
+}  // namespace diffcause

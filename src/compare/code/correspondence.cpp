@@ -1,0 +1,107 @@
+#include "compare/code/correspondence.h"
+
+#include <algorithm>
+
+#include "compare/pair_by_name.h"
+#include "io/reader.h"
+
+namespace diffcause {
+namespace {
+
+/// The last section that starts below `address`, if any.
+const LoadedSection* section_before(const Program& program, std::uint64_t address) {
+  const auto next = std::ranges::lower_bound(program.sections, address, {}, &LoadedSection::address);
+  return next == program.sections.begin() ? nullptr : &*std::prev(next);
+}
+
+bool same_fields(const Fixup& a, const Fixup& b) {
+  return a.type == b.type && a.symbol == b.symbol && a.addend == b.addend && a.target.has_value() == b.target.has_value();
+}
+
+}  // namespace
+
+void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::uint64_t left_size, std::vector<Run>& runs) {
+  Sides<std::uint64_t> at{};
+  const auto add = [&](std::uint64_t left_end) {
+    if (left_end > at.left) runs.push_back({start.left + at.left, start.right + at.right, left_end - at.left});
+  };
+  for (const Edit& edit : edits) {
+    if (edit.left.size() == edit.right.size()) continue;
+    add(edit.left.begin + (edit.left.empty() || edit.right.empty() ? 0 : 1));
+    at = {edit.left.end, edit.right.end};
+  }
+  add(left_size);
+}
+
+Correspondence::Correspondence(const Binary& left_side, const Binary& right_side)
+    : left(left_side), right(right_side), sections_(pair_by_name(left.program.sections, right.program.sections, &LoadedSection::name)) {}
+
+void Correspondence::set_runs(std::vector<Run> runs) {
+  runs_ = std::move(runs);
+  std::ranges::stable_sort(runs_, {}, &Run::left);
+}
+
+void Correspondence::mark_changed(bool on_left, std::uint64_t address, std::uint64_t size) {
+  if (size > 0) (on_left ? changed_.left : changed_.right)[address] = address + size;
+}
+
+bool Correspondence::anything_moved() const {
+  return std::ranges::any_of(runs_, [](const Run& run) { return run.left != run.right; });
+}
+
+bool Correspondence::is_changed(bool on_left, std::uint64_t address) const {
+  const auto& ranges = on_left ? changed_.left : changed_.right;
+  const auto after = ranges.upper_bound(address);
+  return after != ranges.begin() && address < std::prev(after)->second;
+}
+
+std::optional<std::uint64_t> Correspondence::map(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(runs_, address, {}, &Run::left);
+  if (after == runs_.begin()) return std::nullopt;
+  const Run& run = *std::prev(after);
+  return address - run.left < run.size ? std::optional(run.right + (address - run.left)) : std::nullopt;
+}
+
+/// Symbols such as `_end` mark where a section or function stops, and so point at nothing.
+bool Correspondence::same_end(std::uint64_t a, std::uint64_t b) const {
+  const LoadedSection* left_section = section_before(left.program, a);
+  const LoadedSection* right_section = section_before(right.program, b);
+  if (left_section == nullptr || right_section == nullptr) return left_section == right_section && a == b;
+  if (left_section->name != right_section->name) return false;
+  if (a >= left_section->end() && b >= right_section->end()) {
+    // What follows a section may be the start of a function, and then a call to it is no end.
+    if (left.function_at(a) != nullptr && right.function_at(b) != nullptr) return false;
+    const bool is_outside = left.program.section_at(a) == nullptr && right.program.section_at(b) == nullptr;
+    const std::size_t word = left.program.word_size;
+    return (a - left_section->end() == b - right_section->end() && (is_outside || a == left_section->end())) ||
+           (a == align_up(left_section->end(), word) && b == align_up(right_section->end(), word));
+  }
+  const Function* function = left.function_at(a - 1);
+  return function != nullptr && function->partner != nullptr && a == function->end() && b == function->partner->end() &&
+         (left.function_at(a) == nullptr || right.function_at(b) == nullptr);
+}
+
+bool Correspondence::same_place(std::uint64_t a, std::uint64_t b) const {
+  if (map(a) == b || (a == left.program.global_pointer && b == right.program.global_pointer)) return true;
+  if (merged_.contains(left.program.section_at(a)) && (left.is_inside_string(a) || right.is_inside_string(b))) {
+    if (const auto text = left.string_at(a); text && text == right.string_at(b)) return true;
+  }
+  return same_end(a, b);
+}
+
+bool Correspondence::same(std::uint64_t a, std::uint64_t b) const {
+  const Fixup* left_slot = left.slot_at(a);
+  const Fixup* right_slot = right.slot_at(b);
+  if (left_slot == nullptr || right_slot == nullptr) return left_slot == right_slot ? same_place(a, b) : same_end(a, b);
+  // Until it is bound, a named slot leads back to its stub. The table of slots checks that.
+  return same_fields(*left_slot, *right_slot) && (!left_slot->symbol.empty() || !left_slot->target || same_place(*left_slot->target, *right_slot->target));
+}
+
+bool Correspondence::same(const Fixup& a, const Fixup& b) const { return same_fields(a, b) && (!a.target || same(*a.target, *b.target)); }
+
+bool Correspondence::same(const Reference& a, const Reference& b) const {
+  if (a.mask != b.mask || (a.fixup == nullptr) != (b.fixup == nullptr)) return false;
+  return (a.fixup == nullptr || same_fields(*a.fixup, *b.fixup)) && (!a.target || same(*a.target, *b.target));
+}
+
+}  // namespace diffcause

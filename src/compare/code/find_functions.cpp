@@ -1,0 +1,236 @@
+#include "compare/code/find_functions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t longest_stub = 32;
+// Offsets in a function are 32 bits wide.
+constexpr std::uint64_t longest_function = 1024 * mebibyte;
+
+/// Without a symbol to tell: nearly all ARM instructions are unconditional, and so have 0xe in their top bits.
+bool looks_like_thumb(const Function& function) {
+  std::size_t unconditional = 0;
+  const std::size_t words = std::min<std::size_t>(function.bytes.size() / 4, 16);
+  for (std::size_t i = 0; i < words; ++i) unconditional += function.bytes.at(4 * i + 3) >> 4U == 0xe ? 1 : 0;
+  return function.address % 4 != 0 || 2 * unconditional <= words;
+}
+
+void outline_section(const LoadedSection& section, Binary& binary) {
+  std::vector<Function>& functions = binary.functions;
+  std::uint64_t reached = section.address;
+  // A landmark without a size waits here for the next one to end it.
+  Landmark open;
+  const auto add = [&](const Landmark& landmark, std::uint64_t end) {
+    for (std::uint64_t size = 0; reached < end; reached += size) {
+      size = std::min(end - reached, longest_function);
+      Function& function = functions.emplace_back(
+          Function{landmark.name, reached, section.bytes.slice(reached - section.address, size)});
+      function.is_stub = landmark.type == Landmark::Type::stub;
+      function.is_open_ended = landmark.size == 0;
+      function.is_thumb = binary.program.machine == Machine::arm &&
+                          (landmark.mode == Landmark::Mode::unknown ? looks_like_thumb(function)
+                                                                    : landmark.mode == Landmark::Mode::thumb);
+    }
+  };
+
+  const std::vector<Landmark>& landmarks = binary.details.landmarks;
+  auto next = std::ranges::lower_bound(landmarks, section.address, {}, &Landmark::address);
+  while (next != landmarks.end() && next->address < section.end()) {
+    Landmark merged{.type = Landmark::Type::data, .address = next->address};
+    for (; next != landmarks.end() && next->address == merged.address; ++next) {
+      merged.type = std::max(merged.type, next->type);
+      merged.mode = std::max(merged.mode, next->mode);
+      if (merged.name.empty()) merged.name = next->name;
+      if (merged.size == 0) merged.size = std::min(next->size, section.end() - merged.address);
+    }
+    if (merged.address < reached) continue;
+    add(std::exchange(open, {}), merged.address);
+    if (merged.size == 0) {
+      open = std::move(merged);
+    } else {
+      add(merged, merged.address + merged.size);
+    }
+  }
+  add(open, section.end());
+}
+
+bool is_blank(std::string_view bytes, std::uint64_t mask) {
+  for (; mask != 0 && !bytes.empty(); mask >>= 8U, bytes.remove_prefix(1)) {
+    if ((static_cast<std::uint8_t>(bytes.front()) & mask) != 0) return false;
+  }
+  return true;
+}
+
+/// A fixup takes the place of whatever the instruction's own bits say there.
+void add_fixups(const Binary& binary, Function& function) {
+  const std::span<const Fixup> fixups = fixups_in(binary.details.fixups, function.address, function.end());
+  if (fixups.empty()) return;
+  std::vector<Reference>& references = function.references;
+  const std::size_t spelt = references.size();
+  std::vector<bool> replaced(spelt);
+  for (const Fixup& fixup : fixups) {
+    const auto offset = static_cast<std::uint32_t>(fixup.address - function.address);
+    Reference reference{offset, Operand::Use::data, fixup.size == 0 ? 0 : UINT64_MAX >> (64 - 8 * fixup.size),
+                        fixup.target, &fixup};
+    const auto same = std::ranges::lower_bound(std::span(references).first(spelt), offset, {}, &Reference::offset);
+    if (const std::size_t index = same - std::span(references).begin(); index < spelt && same->offset == offset) {
+      replaced[index] = true;
+      reference.use = same->use;
+      // A field that is left blank for the linker is where the name gets printed.
+      if (fixup.size == 0 && is_blank(function.bytes.view().substr(offset), same->mask)) reference.mask = same->mask;
+    }
+    if (fixup.is_distance && fixup.target && binary.program.machine == Machine::x86) {
+      *reference.target +=
+          function.start(std::ranges::upper_bound(function.starts, offset) - function.starts.begin()) - offset;
+    }
+    references.push_back(reference);
+  }
+  std::erase_if(references,
+                [&, index = std::size_t{0}](const Reference&) mutable { return index < spelt && replaced[index++]; });
+  std::ranges::stable_sort(references, {}, &Reference::offset);
+}
+
+void drop_padding(const Binary& binary, Function& function) {
+  const auto is_zero = [](std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; };
+  const auto instruction = [&](std::size_t i) {
+    return function.bytes.view().substr(function.start(i), function.start(i + 1) - function.start(i));
+  };
+  // Zeros or fillers, but not both: a damaged filler can read as a shorter one and some zeros.
+  const bool zeros = is_zero(instruction(function.starts.size() - 1));
+  std::size_t count = function.starts.size();
+  while (count > 0 && function.references_of(count - 1).empty() &&
+         (zeros ? is_zero(instruction(count - 1)) : is_filler(binary.program, instruction(count - 1)))) {
+    --count;
+  }
+  function.bytes = function.bytes.slice(0, function.start(count));
+  function.starts.resize(count);
+}
+
+void scan_function(const Binary& binary, Function& function) {
+  Scan found = scan({binary.program, function.bytes, function.address, function.is_thumb});
+  function.starts = std::move(found.starts);
+  function.data_starts = std::move(found.data_starts);
+  function.references.reserve(found.operands.size());
+  for (const Operand& operand : found.operands)
+    function.references.push_back({operand.offset, operand.use, operand.mask, operand.target});
+  if (!std::ranges::is_sorted(function.references, {}, &Reference::offset))
+    std::ranges::stable_sort(function.references, {}, &Reference::offset);
+  add_fixups(binary, function);
+  if (function.is_open_ended) drop_padding(binary, function);
+
+  function.shape = function.bytes.view();
+  for (const Reference& reference : function.references) {
+    std::size_t at = reference.offset;
+    for (std::uint64_t mask = reference.mask; mask != 0 && at < function.shape.size(); mask >>= 8U, ++at) {
+      function.shape[at] = static_cast<char>(function.shape[at] & ~mask);
+    }
+  }
+}
+
+/// Where code is entered from elsewhere, in order.
+std::vector<std::uint64_t> entries_of(const Binary& binary) {
+  std::vector<std::uint64_t> entries;
+  for (const Function& function : binary.functions) {
+    for (const Reference& reference : function.references) {
+      if (reference.target && (reference.use != Operand::Use::jump || !function.contains(*reference.target)))
+        entries.push_back(*reference.target);
+    }
+  }
+  for (const Fixup& fixup : binary.details.fixups) {
+    if (fixup.target && fixup.symbol.empty()) entries.push_back(*fixup.target);
+  }
+  std::erase_if(entries, [&binary](std::uint64_t entry) {
+    const Function* function = binary.function_at(entry);
+    return function == nullptr || !function->is_open_ended;
+  });
+  std::ranges::sort(entries);
+  return entries;
+}
+
+/// Its pieces, still to be scanned; or itself, if nothing leads into it and it starts with no padding.
+void cut(Function function, std::span<const std::uint64_t> entries, const Binary& binary, std::vector<Function>& out) {
+  std::vector<std::size_t> cuts;
+  if (function.is_open_ended && !function.starts.empty()) {
+    std::size_t first = 0;
+    while (function.name.empty() && first < function.starts.size() &&
+           is_filler(binary.program, function.instruction_shape(first)))
+      ++first;
+    if (first > 0) cuts.push_back(function.start(first));
+    for (auto entry = std::ranges::upper_bound(entries, function.address + function.start(first));
+         entry != entries.end() && *entry < function.end(); ++entry) {
+      if (std::ranges::binary_search(function.starts, *entry - function.address))
+        cuts.push_back(*entry - function.address);
+    }
+  }
+  if (cuts.empty()) {
+    out.push_back(std::move(function));
+    return;
+  }
+  cuts.push_back(function.bytes.size());
+  std::size_t start = 0;
+  for (const std::size_t end : cuts) {
+    if (end == start) continue;
+    Function piece{start == 0 ? function.name : "", function.address + start, function.bytes.slice(start, end - start)};
+    piece.is_open_ended = true;
+    piece.is_thumb =
+        binary.program.machine == Machine::arm && (start == 0 ? function.is_thumb : looks_like_thumb(piece));
+    out.push_back(std::move(piece));
+    start = end;
+  }
+}
+
+/// A stub goes by the name of the import that it leads to.
+void name_stub(const Binary& binary, Function& function) {
+  if (!function.name.empty() ||
+      !(function.is_stub || (function.is_open_ended && function.bytes.size() <= longest_stub)))
+    return;
+  for (const Reference& reference : function.references) {
+    const Fixup* slot = reference.target ? binary.slot_at(*reference.target) : nullptr;
+    if (slot == nullptr || slot->symbol.empty()) continue;
+    function.name = slot->symbol + "@plt";
+    function.is_stub = true;
+    return;
+  }
+}
+
+}  // namespace
+
+void outline_functions(Binary& binary) {
+  binary.functions.clear();
+  for (const LoadedSection& section : binary.program.sections) {
+    if (section.role == LoadedSection::Role::code) outline_section(section, binary);
+  }
+}
+
+void scan_functions(Binary& binary, const std::function<bool(const Function&)>& wanted, const Deadline& deadline) {
+  const auto scan_all = [&](const std::vector<bool>& chosen) {
+    for_each_index(binary.functions.size(), [&](std::size_t i) {
+      if (!chosen[i]) return;
+      deadline.check();
+      scan_function(binary, binary.functions[i]);
+    });
+  };
+  std::vector<bool> chosen;
+  for (const Function& function : binary.functions) chosen.push_back(wanted(function));
+  scan_all(chosen);
+
+  const std::vector<std::uint64_t> entries = entries_of(binary);
+  std::vector<Function> pieces;
+  std::vector<bool> unscanned;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    if (!binary.functions[i].bytes.empty()) cut(std::move(binary.functions[i]), entries, binary, pieces);
+    for (std::size_t piece = unscanned.size(); piece < pieces.size(); ++piece)
+      unscanned.push_back(chosen[i] && pieces[piece].starts.empty());
+  }
+  binary.functions = std::move(pieces);
+  scan_all(unscanned);
+  std::erase_if(binary.functions, [](const Function& function) { return function.bytes.empty(); });
+  for (Function& function : binary.functions) name_stub(binary, function);
+}
+
+}  // namespace diffcause

@@ -1,0 +1,86 @@
+// The jump table of a `switch` in position-independent code holds distances, which need no fixup, and so nothing in the
+// file lists them. They are known by where they lead: into code, and some into the function that uses the table.
+
+#include "compare/code/find_pointers.h"
+
+#include <algorithm>
+#include <map>
+
+#include "formats/code/scanners.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::uint32_t jump_table_entry = UINT32_MAX;
+
+/// Read-only data that code refers to, and a function that does.
+std::multimap<std::uint64_t, const Function*> table_candidates(const Binary& binary) {
+  std::multimap<std::uint64_t, const Function*> candidates;
+  for (const Function& function : binary.functions) {
+    for (const Reference& reference : function.references) {
+      const LoadedSection* section = reference.target && reference.use == Operand::Use::data ? binary.program.section_at(*reference.target) : nullptr;
+      if (section != nullptr && section->role == LoadedSection::Role::data && !section->writable) candidates.emplace(*reference.target, &function);
+    }
+  }
+  return candidates;
+}
+
+std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::uint64_t limit, std::uint64_t base, std::uint8_t size) {
+  std::vector<Fixup> entries;
+  for (std::uint64_t address = start; address + size <= limit; address += size) {
+    const std::optional<std::uint64_t> distance = binary.program.number_at(address, size);
+    if (!distance) break;
+    const std::uint64_t target = base + sign_extend(*distance, 8 * size);
+    const Function* function = binary.function_at(target);
+    // A case that cannot happen leads to the end of its function.
+    if (function == nullptr && binary.function_at(target - 1) == nullptr) break;
+    if (function != nullptr && !std::ranges::binary_search(function->starts, target - function->address)) break;
+    entries.push_back({.address = address, .size = size, .type = jump_table_entry, .target = target});
+  }
+  return entries;
+}
+
+/// In an object file the entries do have fixups, which count from themselves and not from the table.
+bool rebase_fixups(std::vector<Fixup>& pointers, std::uint64_t start, std::uint64_t limit) {
+  const auto first = std::ranges::lower_bound(pointers, start, {}, &Fixup::address);
+  auto entry = first;
+  for (std::uint64_t address = start; entry != pointers.end() && entry->address == address && address < limit; ++entry, address += 4) {
+    if (entry->is_distance && entry->target) *entry->target -= address - start;
+  }
+  return entry != first;
+}
+
+}  // namespace
+
+void find_pointers(Binary& binary) {
+  std::vector<Fixup>& pointers = binary.pointers;
+  pointers.clear();
+  for (const Fixup& fixup : binary.details.fixups) {
+    if (binary.function_at(fixup.address) == nullptr) pointers.push_back(fixup);
+  }
+
+  std::vector<Fixup> entries;
+  const auto candidates = table_candidates(binary);
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const std::uint64_t start = first->first;
+    const auto last = candidates.upper_bound(start);
+    const std::uint64_t limit = std::min(last != candidates.end() ? last->first : UINT64_MAX, binary.program.section_at(start)->end());
+    const auto leads_to_user = [&](const Fixup& entry) {
+      return std::any_of(first, last, [&entry](const auto& user) { return user.second->contains(*entry.target); });
+    };
+    if (start % 4 == 0 && !rebase_fixups(pointers, start, limit)) {
+      const std::uint64_t from_global = binary.program.global_pointer.value_or(start);
+      for (const auto& [base, size] : {std::pair{start, 4}, {start, 8}, {from_global, 4}}) {
+        std::vector<Fixup> table = read_table(binary, start, limit, base, size);
+        if (table.size() < 2 || std::ranges::none_of(table, leads_to_user)) continue;
+        entries.insert(entries.end(), table.begin(), table.end());
+        break;
+      }
+    }
+    first = last;
+  }
+  const auto middle = pointers.insert(pointers.end(), entries.begin(), entries.end());
+  std::ranges::inplace_merge(pointers, middle, {}, &Fixup::address);
+}
+
+}  // namespace diffcause

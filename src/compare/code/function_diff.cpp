@@ -1,0 +1,223 @@
+#include "compare/code/function_diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <unordered_map>
+
+#include "compare/code/match_code.h"
+#include "compare/failures.h"
+#include "diff/line_diff.h"
+#include "formats/code/disassembler.h"
+#include "io/tasks.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+/// Where the operand goes in a pattern.
+constexpr char operand_mark = '\x01';
+
+bool is_in_number(char c) { return is_hex_digit(c) || c == 'x' || c == '-' || c == '+' || c == '#' || c == '.'; }
+
+/// Prints instructions with a mark in place of their address. Few are distinct once that is left out.
+class Patterns {
+ public:
+  explicit Patterns(const Program& program) : program_(program) {}
+
+  const std::optional<std::string>& of(const Function& function, std::size_t index) {
+    const std::string_view shape = function.instruction_shape(index);
+    const std::span<const Reference> references = function.references_of(index);
+    // With two different addresses put in, the text differs just where the address is printed.
+    Sides<std::string> probes{std::string(shape), std::string(shape)};
+    if (!references.empty()) {
+      std::size_t at = references.front().offset - function.start(index);
+      for (std::uint64_t mask = references.front().mask; mask != 0 && at < shape.size(); mask >>= 8U, ++at) {
+        probes.left[at] = static_cast<char>(shape[at] | (mask & 0x55U));
+        probes.right[at] = static_cast<char>(shape[at] | (mask & 0x32U));
+      }
+    }
+    const auto [entry, is_new] = known_.try_emplace(probes.left + probes.right + (function.is_thumb ? "t" : "a"));
+    if (is_new) entry->second = print(probes, function.is_thumb);
+    return entry->second;
+  }
+
+ private:
+  std::optional<std::string> print(const Sides<std::string>& probes, bool is_thumb) {
+    std::optional<Disassembler>& disassembler = is_thumb ? thumb_ : plain_;
+    if (!disassembler) disassembler.emplace(program_, is_thumb);
+    std::optional<std::string> text = disassembler->text(probes.left);
+    const std::optional<std::string> other = probes.left != probes.right ? disassembler->text(probes.right) : text;
+    if (!text || !other || text == other) return text;
+    std::size_t begin = common_prefix_size(*text, *other);
+    std::size_t end = std::max(begin, text->size() - common_suffix_size(*text, *other));
+    while (begin > 0 && is_in_number((*text)[begin - 1])) --begin;
+    while (end < text->size() && is_in_number((*text)[end])) ++end;
+    return text->replace(begin, end - begin, 1, operand_mark);
+  }
+
+  const Program& program_;
+  std::optional<Disassembler> plain_;
+  std::optional<Disassembler> thumb_;
+  std::unordered_map<std::string, std::optional<std::string>> known_;
+};
+
+/// The lines of one side of a function.
+struct Listing {
+  Listing(const Binary& side, const Function* shown) : binary(side), function(shown), lines(shown != nullptr ? shown->starts.size() : 0) {}
+
+  const Binary& binary;
+  const Function* function;
+  std::vector<std::string> lines;
+  std::map<std::uint64_t, std::string> labels;
+  bool has_undecodable_bytes = false;
+
+  void print(std::size_t index, Patterns& patterns) {
+    const bool is_data = std::ranges::binary_search(function->data_starts, function->start(index));
+    const std::optional<std::string> pattern = is_data ? std::nullopt : patterns.of(*function, index);
+    const std::span<const Reference> references = function->references_of(index);
+    has_undecodable_bytes = has_undecodable_bytes || (!pattern && references.empty());
+    std::string& line = lines[index] = pattern.value_or(".byte " + to_hex(function->instruction_shape(index)));
+    for (const Reference& reference : references) {
+      const std::string name = name_of(reference);
+      const std::size_t mark = line.find(operand_mark);
+      line = mark != std::string::npos ? line.replace(mark, 1, name) : fmt::format("{}  # {}", line, name);
+    }
+  }
+
+  [[nodiscard]] std::string name_of(const Reference& reference) const {
+    if (reference.fixup != nullptr && (!reference.fixup->symbol.empty() || !reference.target)) return binary.name_of(*reference.fixup);
+    const auto label = labels.find(*reference.target);
+    return label != labels.end() ? label->second : binary.name_of(*reference.target);
+  }
+
+  void append_raw(std::size_t index) {
+    lines[index] += "  # " + to_hex(function->bytes.view().substr(function->start(index), function->instruction_shape(index).size()));
+    for (const Reference& reference : function->references_of(index)) {
+      if (reference.target) lines[index] += fmt::format(", {:#x}", *reference.target);
+      if (reference.fixup != nullptr) lines[index] += fmt::format(", fixup of type {} {}", reference.fixup->type, reference.fixup->symbol);
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string all;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (const auto label = labels.find(function->address + function->start(i)); label != labels.end()) all += label->second + ":\n";
+      all.append("\t").append(as_one_line(lines[i])).append("\n");
+    }
+    return all;
+  }
+};
+
+class FunctionDiff {
+ public:
+  FunctionDiff(Sides<const Function*> functions, const Correspondence& places, Patterns& patterns)
+      : left_(places.left, functions.left), right_(places.right, functions.right), places_(places), patterns_(patterns) {}
+
+  void write(const Scope& scope, Difference& node) {
+    name_labels();
+    const std::vector<Edit> edits = left_.function != nullptr && right_.function != nullptr
+                                        ? align_instructions(places_.left, *left_.function, places_.right, scope.options.deadline)
+                                        : std::vector<Edit>{{{0, left_.lines.size()}, {0, right_.lines.size()}}};
+    Sides<std::size_t> at{};
+    for (const Edit& edit : edits) {
+      for (; at.left < edit.left.begin; ++at.left, ++at.right) print_aligned(at);
+      print_edit(edit);
+      at = {edit.left.end, edit.right.end};
+    }
+    for (; at.left < left_.lines.size(); ++at.left, ++at.right) print_aligned(at);
+
+    node.diff = unified_diff(left_.text(), right_.text(), scope.options.context_lines, scope.options.deadline);
+    if (!first_change_) first_change_ = {{0, 1}, {0, 1}};
+    node.facts.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left), first_line(right_, first_change_->right)});
+    if (!node.facts.back().name.empty()) node.comments.push_back("First change at " + node.facts.back().name);
+    if (left_.has_undecodable_bytes || right_.has_undecodable_bytes) node.comments.emplace_back("Bytes that cannot be decoded are shown as they are.");
+  }
+
+ private:
+  /// Places that correspond get the same label, so that a jump reads the same unless it leads elsewhere.
+  void name_labels() {
+    for (Listing* listing : {&left_, &right_}) {
+      if (listing->function == nullptr) continue;
+      for (const Reference& reference : listing->function->references) {
+        if (reference.target > listing->function->address && listing->function->contains(*reference.target)) listing->labels[*reference.target];
+      }
+    }
+    std::size_t count = 0;
+    for (auto& [address, label] : left_.labels) {
+      label = fmt::format(".L{}", ++count);
+      const auto other = right_.labels.find(places_.map(address).value_or(0));
+      if (other != right_.labels.end()) other->second = label;
+    }
+    for (auto& [address, label] : right_.labels) {
+      if (label.empty()) label = fmt::format(".L{}", ++count);
+    }
+  }
+
+  void print_aligned(Sides<std::size_t> at) {
+    const auto same = [this](const Reference& a, const Reference& b) { return places_.same(a, b); };
+    if (!std::ranges::equal(left_.function->references_of(at.left), right_.function->references_of(at.right), same)) {
+      print_edit({{at.left, at.left + 1}, {at.right, at.right + 1}});
+      return;
+    }
+    left_.print(at.left, patterns_);
+    right_.lines[at.right] = left_.lines[at.left];
+  }
+
+  void print_edit(const Edit& edit) {
+    if (!first_change_) first_change_ = edit;
+    for (std::size_t i = edit.left.begin; i < edit.left.end; ++i) left_.print(i, patterns_);
+    for (std::size_t i = edit.right.begin; i < edit.right.end; ++i) right_.print(i, patterns_);
+    // Two encodings, or two places, can print alike.
+    for (std::size_t i = 0; edit.left.size() == edit.right.size() && i < edit.left.size(); ++i) {
+      if (left_.lines[edit.left.begin + i] != right_.lines[edit.right.begin + i]) continue;
+      left_.append_raw(edit.left.begin + i);
+      right_.append_raw(edit.right.begin + i);
+    }
+  }
+
+  static std::optional<std::string> first_line(const Listing& listing, Range range) {
+    if (listing.function == nullptr) return std::nullopt;
+    return range.empty() || range.begin >= listing.lines.size() ? "" : listing.lines[range.begin];
+  }
+
+  [[nodiscard]] std::string source_line() const {
+    const Listing& listing = right_.function != nullptr ? right_ : left_;
+    const std::size_t index = std::min((right_.function != nullptr ? first_change_->right : first_change_->left).begin, listing.lines.size() - 1);
+    const auto& lookup = listing.binary.details.source_line;
+    return lookup ? lookup(listing.function->address + listing.function->start(index)) : "";
+  }
+
+  Listing left_;
+  Listing right_;
+  const Correspondence& places_;
+  Patterns& patterns_;
+  std::optional<Edit> first_change_;
+};
+
+}  // namespace
+
+std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions, const Correspondence& places, const Scope& scope) {
+  std::vector<Difference> nodes(functions.size());
+  std::atomic<std::size_t> next = 0;
+  for_each_index(std::min(thread_count(), functions.size()), [&](std::size_t /*worker*/) {
+    Patterns patterns(places.left.program);
+    for (std::size_t i = 0; (i = next++) < functions.size();) {
+      const auto [left, right] = functions[i];
+      const Function& first = left != nullptr ? *left : *right;
+      Difference& node = nodes[i];
+      node = {.left_title = title_of(first), .right_title = title_of(right != nullptr ? *right : *left), .role = Difference::Role::part,
+              .format = first.is_stub ? "stub" : "function", .kind = Kind::code};
+      if (left == nullptr || right == nullptr) node.comments.emplace_back(left == nullptr ? "Added" : "Removed");
+      survive(node, [&] {
+        scope.options.deadline.check();
+        FunctionDiff(functions[i], places, patterns).write(scope, node);
+      });
+      if (node.diff.empty() && node.gaps.empty()) node.comments.emplace_back("Its instructions differ in a way that their text does not show.");
+    }
+  });
+  return nodes;
+}
+
+}  // namespace diffcause

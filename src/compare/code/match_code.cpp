@@ -1,0 +1,69 @@
+#include "compare/code/match_code.h"
+
+#include <algorithm>
+
+#include "diff/sequence_diff.h"
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+/// Each instruction's shape, and whom it calls: calls are what a reader finds the way by.
+std::vector<std::string> instruction_keys(const Binary& binary, const Function& function, bool on_left) {
+  std::vector<std::string> keys;
+  keys.reserve(function.starts.size());
+  for (std::size_t i = 0; i < function.starts.size(); ++i) {
+    std::string& key = keys.emplace_back(function.instruction_shape(i));
+    for (const Reference& reference : function.references_of(i)) {
+      if (reference.fixup != nullptr) key += reference.fixup->symbol;
+      const Function* callee = reference.use == Operand::Use::call && reference.target ? binary.function_at(*reference.target) : nullptr;
+      if (callee != nullptr && callee->partner != nullptr) key += std::to_string((on_left ? callee : callee->partner)->address);
+    }
+  }
+  return keys;
+}
+
+}  // namespace
+
+std::vector<Edit> align_instructions(const Binary& left, const Function& function, const Binary& right, const Deadline& deadline) {
+  if (function.shape == function.partner->shape && function.starts == function.partner->starts) return {};
+  const Sides<std::vector<std::string>> keys{instruction_keys(left, function, true), instruction_keys(right, *function.partner, false)};
+  return diff_sequences(std::vector<std::string_view>(keys.left.begin(), keys.left.end()),
+                        std::vector<std::string_view>(keys.right.begin(), keys.right.end()), deadline);
+}
+
+std::vector<Run> match_code(const Binary& left, const Binary& right, const Deadline& deadline) {
+  std::vector<std::vector<Run>> each(left.functions.size());
+  for_each_index(each.size(), [&](std::size_t i) {
+    const Function& function = left.functions[i];
+    if (function.partner == nullptr) return;
+    std::vector<Edit> edits = align_instructions(left, function, right, deadline);
+    for (Edit& edit : edits) {
+      edit = {{function.start(edit.left.begin), function.start(edit.left.end)},
+              {function.partner->start(edit.right.begin), function.partner->start(edit.right.end)}};
+    }
+    std::vector<Run>& runs = each[i];
+    add_runs(edits, {function.address, function.partner->address}, function.bytes.size(), runs);
+    // Whatever became of its first instruction, a call to the function is a call to its partner.
+    if (!runs.empty() && runs.front().left == function.address) {
+      if (runs.front().right == function.partner->address) return;
+      runs.front() = {runs.front().left + 1, runs.front().right + 1, runs.front().size - 1};
+    }
+    runs.insert(runs.begin(), {function.address, function.partner->address, 1});
+  });
+  std::vector<Run> runs;
+  for (const std::vector<Run>& some : each) runs.insert(runs.end(), some.begin(), some.end());
+  return runs;
+}
+
+bool is_unchanged(const Function& function, const Correspondence& places) {
+  const Function& partner = *function.partner;
+  return function.shape == partner.shape && function.is_thumb == partner.is_thumb &&
+         std::ranges::equal(function.references, partner.references, [&](const Reference& a, const Reference& b) {
+           const bool is_plain_label = a.fixup == nullptr && b.fixup == nullptr && a.mask == b.mask && function.contains(*a.target) &&
+                                       *a.target - function.address == *b.target - partner.address;
+           return a.offset == b.offset && (is_plain_label || places.same(a, b));
+         });
+}
+
+}  // namespace diffcause

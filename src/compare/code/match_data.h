@@ -1,0 +1,25 @@
+#pragma once
+
+// Data has no unwind table, and often no symbols, to say where one object ends. But equal functions refer to
+// corresponding objects, and so do pointers that correspond. Those places cut a section into pieces, the same number on
+// each side. Each piece is then compared, so a wrong guess shows as a change and cannot hide one.
+
+#include <vector>
+
+#include "compare/code/correspondence.h"
+
+namespace diffcause {
+
+/// Data that differs by more than its addresses and its padding.
+struct ChangedPiece {
+  std::string section;
+  Sides<std::uint64_t> address;
+  Sides<std::uint64_t> size;
+  Sides<Bytes> bytes;  ///< with the pointers cleared; none if the section is filled on loading
+};
+
+/// Gives `places` its runs: `code_runs`, and those found for the data. Unless `functions_reordered`, a section that
+/// keeps its size and shows no shift inside is taken to have moved as a whole.
+std::vector<ChangedPiece> match_data(Correspondence& places, const std::vector<Run>& code_runs, bool functions_reordered, const Deadline& deadline);
+
+}  // namespace diffcause

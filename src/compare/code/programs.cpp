@@ -1,0 +1,223 @@
+#include "compare/code/programs.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "compare/code/find_functions.h"
+#include "compare/code/find_pointers.h"
+#include "compare/code/function_diff.h"
+#include "compare/code/match_code.h"
+#include "compare/code/pair_functions.h"
+#include "compare/code/remainder.h"
+#include "compare/fields.h"
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+using Role = LoadedSection::Role;
+
+bool same_place(const LoadedSection& a, const LoadedSection& b) { return a.name == b.name && a.role == b.role && a.address == b.address && a.size == b.size; }
+
+bool code_differs(const Program& left, const Program& right) {
+  return left.links != right.links || !std::ranges::equal(left.sections, right.sections, [](const auto& a, const auto& b) {
+    return same_place(a, b) && (a.role != Role::code || a.bytes == b.bytes);
+  });
+}
+
+bool has_code(const Program& program) { return std::ranges::count(program.sections, Role::code, &LoadedSection::role) != 0; }
+
+/// Two functions that stand the other way round on the right, if there are any.
+std::optional<Fact> find_reordering(const Binary& left) {
+  const Function* previous = nullptr;
+  for (const Function& function : left.functions) {
+    if (function.partner == nullptr || function.is_stub) continue;
+    if (previous != nullptr && function.partner->address < previous->partner->address) {
+      return Fact{Kind::content_order, "", "order of functions", fmt::format("{} before {}", title_of(*previous), title_of(function)),
+                  fmt::format("{} before {}", title_of(*function.partner), title_of(*previous->partner))};
+    }
+    previous = &function;
+  }
+  return std::nullopt;
+}
+
+class ProgramComparison {
+ public:
+  ProgramComparison(Binary& left, Binary& right, const Scope& scope) : left_(left), right_(right), scope_(scope) {}
+
+  /// Tells whether anything moved.
+  bool match() {
+    outline_functions(left_);
+    outline_functions(right_);
+    // While nothing moves, equal bytes refer to the same things, and need no decoding.
+    if (is_outlined_alike() && !match_with([this](const Function& function) { return differs_in_place(function.address); })) return false;
+    outline_functions(left_);
+    outline_functions(right_);
+    return match_with([](const Function&) { return true; });
+  }
+
+  std::vector<Difference> nodes(bool fold) {
+    const std::vector<Sides<const Function*>> changed = changed_functions();
+    Difference functions = facts_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Fact>());
+    if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
+    functions.children = function_diffs(changed, *places_, scope_);
+    if (!functions.empty()) remainder_.nodes.push_back(std::move(functions));
+    if (!fold) return std::move(remainder_.nodes);
+
+    // Symbols, imports and jump tables that come with changed code are part of that change.
+    const Kind kind = changed.empty() ? Kind::text : Kind::code;
+    for (const ChangedPiece& piece : pieces_) {
+      places_->mark_changed(true, piece.address.left, piece.size.left);
+      places_->mark_changed(false, piece.address.right, piece.size.right);
+    }
+    add_changed_data(pieces_, scope_, remainder_);
+    add_changed_pointers(*places_, changed.empty() ? Kind::content : kind, remainder_);
+    add_changed_rows(*places_, kind, remainder_);
+    return std::move(remainder_.nodes);
+  }
+
+  [[nodiscard]] const std::map<std::string, std::size_t>& folded() const { return remainder_.folded; }
+
+ private:
+  [[nodiscard]] bool is_outlined_alike() {
+    const auto same_outline = [](const Function& a, const Function& b) { return a.address == b.address && a.bytes.size() == b.bytes.size() && a.name == b.name; };
+    if (!std::ranges::equal(left_.program.sections, right_.program.sections, same_place) || left_.program.links != right_.program.links ||
+        !std::ranges::equal(left_.functions, right_.functions, same_outline)) {
+      return false;
+    }
+    for (std::size_t i = 0; i < left_.functions.size(); ++i) {
+      if (left_.functions[i].bytes != right_.functions[i].bytes) differing_.insert(left_.functions[i].address);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool differs_in_place(std::uint64_t address) const { return differing_.contains(address); }
+
+  bool match_with(const std::function<bool(const Function&)>& worth_scanning) {
+    const Deadline& deadline = scope_.options.deadline;
+    const auto prepare = [&](Binary& binary) {
+      scan_functions(binary, worth_scanning, deadline);
+      find_pointers(binary);
+    };
+    run_both([&] { prepare(left_); }, [&] { prepare(right_); });
+    pair_functions(left_, right_, deadline);
+    reordering_ = find_reordering(left_);
+    places_.emplace(left_, right_);
+    pieces_ = match_data(*places_, match_code(left_, right_, deadline), reordering_.has_value(), deadline);
+    return places_->anything_moved();
+  }
+
+  /// In the order of the left side, and then the added ones. A stub that comes or goes shows as its import does.
+  std::vector<Sides<const Function*>> changed_functions() {
+    std::vector<char> unchanged(left_.functions.size());
+    for_each_index(unchanged.size(), [&](std::size_t i) {
+      unchanged[i] = static_cast<char>(left_.functions[i].partner != nullptr && is_unchanged(left_.functions[i], *places_));
+    });
+    std::vector<Sides<const Function*>> changed;
+    for (std::size_t i = 0; i < unchanged.size(); ++i) {
+      const Function& function = left_.functions[i];
+      if (unchanged[i] == 0) {
+        changed.push_back({&function, function.partner});
+      } else if (function.address != function.partner->address || function.bytes != function.partner->bytes) {
+        ++remainder_.folded["functions"];
+      }
+    }
+    for (const Function& function : right_.functions) {
+      if (function.partner == nullptr) changed.push_back({nullptr, &function});
+    }
+    for (const auto [left, right] : changed) {
+      if (left != nullptr) places_->mark_changed(true, left->address, left->bytes.size());
+      if (right != nullptr) places_->mark_changed(false, right->address, right->bytes.size());
+    }
+    return changed;
+  }
+
+  Binary& left_;
+  Binary& right_;
+  const Scope& scope_;
+  std::set<std::uint64_t> differing_;
+  std::optional<Fact> reordering_;
+  std::optional<Correspondence> places_;
+  std::vector<ChangedPiece> pieces_;
+  Remainder remainder_;
+};
+
+/// Takes away the views that are replaced, and returns a hash of their bytes, so that even those cannot change unseen.
+std::string remove_views(Description& description, bool fold, bool keep_in_view) {
+  std::uint64_t hash = 0;
+  std::vector<View> kept;
+  for (View& view : description.views) {
+    if (view.kind != Kind::code && !(fold && view.by_address)) {
+      kept.push_back(std::move(view));
+    } else if (view.fields && !view.text) {
+      // Where a name is stored follows from the other names. Any other oddity stays in view.
+      view.fields = [all = std::move(view.fields)] {
+        Fields fields = all();
+        std::erase_if(fields, [](const Field& field) { return field.kind == Kind::serialization; });
+        return fields;
+      };
+      kept.push_back(std::move(view));
+    } else {
+      for (const Bytes& bytes : view.covers) {
+        hash = XXH3_64bits_withSeed(bytes.view().data(), bytes.size(), hash);
+        description.claimed.push_back(bytes);
+      }
+      view.kind = view.raw_kind = Kind::echo;
+      if (keep_in_view) kept.push_back(std::move(view));
+    }
+  }
+  description.views = std::move(kept);
+  return fmt::format("{:016x}", hash);
+}
+
+Difference layout_node(const std::map<std::string, std::size_t>& folded, Sides<std::string> hashes) {
+  if (hashes.left == hashes.right) return {};
+  Difference node = facts_node("layout", {{Kind::offset, "", "hash of the folded parts", std::move(hashes.left), std::move(hashes.right)}});
+  node.comments.emplace_back("These differ only because things moved; --force-details shows them.");
+  node.comments.emplace_back("offsets and sizes in headers");
+  for (const auto& [where, count] : folded) node.comments.push_back(fmt::format("{}: {}", where, count));
+  return node;
+}
+
+void set_kind(Difference& node, Kind kind) {
+  node.kind = kind;
+  for (Fact& fact : node.facts) fact.kind = kind;
+}
+
+}  // namespace
+
+std::vector<Difference> compare_programs(Description& left, Description& right, const Scope& scope, Difference& file) {
+  const Sides<std::shared_ptr<const Program>> programs{left.program ? left.program() : nullptr, right.program ? right.program() : nullptr};
+  if (!programs.left || !programs.right) return {};
+  const Program& first = *programs.left;
+  const Program& second = *programs.right;
+  if (first.placement == second.placement && !code_differs(first, second)) return {};
+  if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order) return {};
+  if ((has_code(first) || has_code(second)) && !can_scan(first.machine)) {
+    if (code_differs(first, second)) file.comments.emplace_back("There is no disassembler for this machine, so its code is compared as bytes.");
+    return {};
+  }
+
+  try {
+    Sides<std::optional<Binary>> sides;
+    run_both([&] { sides.left.emplace(first); }, [&] { sides.right.emplace(second); });
+    ProgramComparison comparison(*sides.left, *sides.right, scope);
+    const bool fold = comparison.match() || first.placement != second.placement || first.links != second.links;
+    std::vector<Difference> nodes = comparison.nodes(fold);
+    if (first.is_debug_file && second.is_debug_file) {
+      for (Difference& node : nodes) set_kind(node, Kind::debug_info);
+    }
+    const bool force = scope.options.force_details;
+    Sides<std::string> hashes{remove_views(left, fold, force), remove_views(right, fold, force)};
+    if (fold || nodes.empty()) nodes.push_back(layout_node(comparison.folded(), std::move(hashes)));
+    return nodes;
+  } catch (const BadInput& error) {
+    file.comments.push_back(fmt::format("Its code is compared as bytes: {}.", error.what()));
+    return {};
+  }
+}
+
+}  // namespace diffcause

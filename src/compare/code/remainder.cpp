@@ -1,0 +1,216 @@
+#include "compare/code/remainder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "compare/dumps.h"
+#include "compare/fields.h"
+#include "compare/pair_by_name.h"
+#include "diff/sequence_diff.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+using Row = AddressTable::Row;
+
+void add_node(Difference node, Remainder& out) {
+  if (!node.empty()) out.nodes.push_back(std::move(node));
+}
+
+std::optional<std::string> as_one_string(const Bytes& bytes) {
+  const std::string_view text = trim_end(bytes.view(), {"\0", 1});
+  const bool is_text = std::ranges::all_of(text, [](char c) { return is_printable_ascii(c) || c == '\n' || c == '\t'; });
+  return is_text && text.size() > 3 && text.size() < bytes.size() ? std::optional(std::string(text)) : std::nullopt;
+}
+
+bool is_in_data(const Binary& binary, std::uint64_t address) {
+  const LoadedSection* section = binary.program.section_at(address);
+  return section != nullptr && section->role == LoadedSection::Role::data;
+}
+
+/// Slots are known by what they hold, and so are any fixups outside code and data.
+AddressTable slot_table(const Binary& binary) {
+  AddressTable table{"imports and slots"};
+  for (const Fixup& fixup : binary.pointers) {
+    if (is_in_data(binary, fixup.address)) continue;
+    Row& row = table.rows.emplace_back(Row{fmt::format("{}{:+#x}, of type {}", fixup.symbol, fixup.addend, fixup.type)});
+    if (fixup.target) row.addresses.push_back(*fixup.target);
+    if (binary.slot_at(fixup.address) == nullptr) row.addresses.push_back(fixup.address);
+  }
+  const std::size_t word = binary.program.word_size;
+  for (const LoadedSection& section : binary.program.sections) {
+    for (std::size_t offset = 0; section.role == LoadedSection::Role::slots && offset < section.bytes.size(); offset += word) {
+      const Bytes bytes = section.bytes.clamp(offset, word);
+      const Fixup* slot = binary.slot_at(section.address + offset);
+      if (bytes.all_zero() || (slot != nullptr && slot->size == word)) continue;
+      table.rows.push_back({fmt::format("{} holds {}", section.name, to_hex(bytes.view())), {section.address + offset}});
+    }
+  }
+  return table;
+}
+
+class RowMatch {
+ public:
+  RowMatch(const AddressTable& left, const AddressTable& right, const Correspondence& places)
+      : left_(left.rows), right_(right.rows), places_(places), matched_{std::vector<bool>(left_.size()), std::vector<bool>(right_.size())} {
+    if (left.ordered) {
+      match_in_order();
+    } else {
+      match_in_any_order();
+    }
+  }
+
+  [[nodiscard]] std::size_t moved() const { return moved_; }
+
+  /// The rows that found no match, side by side in their order.
+  [[nodiscard]] std::vector<Fact> facts(Kind kind) const {
+    std::vector<Fact> facts;
+    for (const bool on_left : {true, false}) {
+      const std::vector<Row>& rows = on_left ? left_ : right_;
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        if ((on_left ? matched_.left : matched_.right)[i] || (rows[i].only_dependent && is_excused(rows[i], on_left))) continue;
+        if (count == facts.size()) facts.push_back({kind});
+        (on_left ? facts[count].left : facts[count].right) = line_of(rows[i], on_left);
+        ++count;
+      }
+    }
+    return facts;
+  }
+
+ private:
+  [[nodiscard]] bool is_excused(const Row& row, bool on_left) const { return !row.addresses.empty() && places_.is_changed(on_left, row.addresses.front()); }
+
+  [[nodiscard]] std::string line_of(const Row& row, bool on_left) const {
+    std::string line = row.text;
+    for (const std::uint64_t address : row.addresses) line += " at " + (on_left ? places_.left : places_.right).name_of(address);
+    return row.dependent.empty() ? line : line + ", " + row.dependent;
+  }
+
+  bool try_match(std::size_t a, std::size_t b) {
+    const Row& left = left_[a];
+    const Row& right = right_[b];
+    const auto same = [this](std::uint64_t x, std::uint64_t y) { return places_.same(x, y); };
+    if (matched_.right[b] || left.text != right.text || !std::ranges::equal(left.addresses, right.addresses, same) ||
+        (left.dependent != right.dependent && !is_excused(left, true))) {
+      return false;
+    }
+    matched_.left[a] = matched_.right[b] = true;
+    moved_ += left.addresses != right.addresses || left.dependent != right.dependent ? 1 : 0;
+    return true;
+  }
+
+  void match_in_order() {
+    const auto texts = [](const std::vector<Row>& rows) {
+      std::vector<std::string_view> all;
+      all.reserve(rows.size());
+      for (const Row& row : rows) all.emplace_back(row.text);
+      return all;
+    };
+    Sides<std::size_t> at{};
+    for (const Edit& edit : diff_sequences(texts(left_), texts(right_))) {
+      while (at.left < edit.left.begin) try_match(at.left++, at.right++);
+      at = {edit.left.end, edit.right.end};
+    }
+    while (at.left < left_.size()) try_match(at.left++, at.right++);
+  }
+
+  /// First by where the address maps to; then, for those that only correspond loosely, by the text alone.
+  void match_in_any_order() {
+    constexpr std::size_t most_tries = 32;
+    for (const bool by_address : {true, false}) {
+      const auto key = [by_address](const Row& row, std::uint64_t address) { return std::hash<std::string>()(row.text) + (by_address ? address : 0); };
+      std::unordered_map<std::size_t, std::vector<std::size_t>> candidates;  // each list has its first row last
+      for (std::size_t b = right_.size(); b-- > 0;) {
+        if (!matched_.right[b]) candidates[key(right_[b], right_[b].addresses.empty() ? 0 : right_[b].addresses.front())].push_back(b);
+      }
+      for (std::size_t a = 0; a < left_.size(); ++a) {
+        if (matched_.left[a]) continue;
+        const auto found = candidates.find(key(left_[a], left_[a].addresses.empty() ? 0 : places_.map(left_[a].addresses.front()).value_or(0)));
+        if (found == candidates.end()) continue;
+        std::vector<std::size_t>& list = found->second;
+        const auto last = list.rbegin() + static_cast<std::ptrdiff_t>(std::min(list.size(), most_tries));
+        const auto match = std::find_if(list.rbegin(), last, [&](std::size_t b) { return try_match(a, b); });
+        if (match != last) list.erase(std::next(match).base());
+      }
+    }
+  }
+
+  const std::vector<Row>& left_;
+  const std::vector<Row>& right_;
+  const Correspondence& places_;
+  Sides<std::vector<bool>> matched_;
+  std::size_t moved_ = 0;
+};
+
+void add_table(const AddressTable& left, const AddressTable& right, const Correspondence& places, Kind kind, Remainder& out) {
+  const RowMatch match(left, right, places);
+  const AddressTable& table = left.title.empty() ? right : left;
+  if (match.moved() > 0) out.folded[table.title] += match.moved();
+  add_node(facts_node(table.title, match.facts(table.kind != Kind::text || table.ordered ? table.kind : kind)), out);
+}
+
+}  // namespace
+
+void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, Remainder& out) {
+  for (auto piece = pieces.begin(); piece != pieces.end();) {
+    const std::string& section = piece->section;
+    std::vector<Fact> strings;
+    std::vector<Fact> sizes;
+    Difference data{.left_title = "data in " + section, .right_title = "data in " + section};
+    for (; piece != pieces.end() && piece->section == section; ++piece) {
+      const Sides<std::optional<std::string>> text{as_one_string(piece->bytes.left), as_one_string(piece->bytes.right)};
+      if (piece->bytes.left.empty() && piece->bytes.right.empty()) {
+        sizes.push_back({Kind::content, "", fmt::format("bytes at {:#x}", piece->address.left), std::to_string(piece->size.left), std::to_string(piece->size.right)});
+      } else if (text.left && text.right && text.left != text.right) {
+        strings.push_back({.kind = Kind::text, .left = text.left, .right = text.right});
+      } else {
+        compare_dumps({piece->bytes.left, Dump::Style::readelf, piece->address.left}, {piece->bytes.right, Dump::Style::readelf, piece->address.right}, Kind::text, scope, data);
+      }
+    }
+    add_node(facts_node("strings in " + section, std::move(strings)), out);
+    add_node(facts_node("sizes in " + section, std::move(sizes)), out);
+    add_node(std::move(data), out);
+  }
+}
+
+void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& out) {
+  std::vector<Fact> facts;
+  std::set<const Fixup*> met;
+  const auto place = [](const Binary& binary, const Fixup& pointer) {
+    const LoadedSection& section = *binary.program.section_at(pointer.address);
+    return fmt::format("{}+{:#x}", section.name, pointer.address - section.address);
+  };
+  for (const Fixup& pointer : places.left.pointers) {
+    if (!is_in_data(places.left, pointer.address)) continue;
+    const std::optional<std::uint64_t> address = places.map(pointer.address);
+    const std::span<const Fixup> others = address ? fixups_in(places.right.pointers, *address, *address + 1) : std::span<const Fixup>();
+    const auto other = std::ranges::find_if(others, [&met](const Fixup& candidate) { return met.insert(&candidate).second; });
+    if (other != others.end() && places.same(pointer, *other)) {
+      if (pointer.target != other->target) ++out.folded["pointers in data"];
+      continue;
+    }
+    Fact& fact = facts.emplace_back(Fact{kind, "", place(places.left, pointer), places.left.name_of(pointer)});
+    if (other != others.end()) fact.right = places.right.name_of(*other);
+    if (fact.left == fact.right) *fact.right += fmt::format(" (another place or type: {:#x}, {})", other->target.value_or(0), other->type);
+  }
+  for (const Fixup& pointer : places.right.pointers) {
+    if (is_in_data(places.right, pointer.address) && !met.contains(&pointer)) {
+      facts.push_back({.kind = kind, .name = place(places.right, pointer), .right = places.right.name_of(pointer)});
+    }
+  }
+  add_node(facts_node("pointers in data", std::move(facts)), out);
+}
+
+void add_changed_rows(const Correspondence& places, Kind kind, Remainder& out) {
+  const AddressTable nothing;
+  for (const auto [left, right] : pair_by_name(places.left.details.tables, places.right.details.tables, &AddressTable::title)) {
+    add_table(left != nullptr ? *left : nothing, right != nullptr ? *right : nothing, places, kind, out);
+  }
+  add_table(slot_table(places.left), slot_table(places.right), places, kind, out);
+}
+
+}  // namespace diffcause

@@ -1,0 +1,25 @@
+#pragma once
+
+// What is left of the data and the tables once all that only moved is taken away.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compare/code/match_data.h"
+#include "tree/difference.h"
+
+namespace diffcause {
+
+struct Remainder {
+  std::vector<Difference> nodes;
+  /// How many differences were found to follow from moves, by where they are.
+  std::map<std::string, std::size_t> folded;
+};
+
+void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, Remainder& out);
+/// `kind` is that of a pointer or row that does not follow, unless its table has one of its own.
+void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& out);
+void add_changed_rows(const Correspondence& places, Kind kind, Remainder& out);
+
+}  // namespace diffcause

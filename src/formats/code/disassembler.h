@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/code/program.h"
+
+namespace diffcause {
+
+/// Prints instructions, by way of LLVM. Each thread needs its own.
+class Disassembler {
+ public:
+  Disassembler(const Program& program, bool is_thumb);
+
+  /// Nothing unless `instruction` is exactly one that LLVM knows, with any prefixes.
+  std::optional<std::string> text(std::string_view instruction);
+
+ private:
+  std::shared_ptr<void> context_;
+};
+
+/// A C++ or Rust symbol as it stands in the source; any other as it is.
+std::string demangle(std::string_view symbol);
+
+}  // namespace diffcause

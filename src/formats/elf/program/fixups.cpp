@@ -1,0 +1,231 @@
+// Relocations as fixups, and the addresses that a linked file holds without one.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formats/code/scanners.h"
+#include "formats/elf/program/program.h"
+#include "formats/elf/relocations.h"
+#include "formats/elf/versions.h"
+#include "io/errors.h"
+
+namespace diffcause::elf {
+namespace {
+
+/// Fixups that no relocation stands behind have this type.
+constexpr std::uint32_t implied = UINT32_MAX - 1;
+
+struct DynamicTypes {
+  std::uint16_t machine;
+  std::uint32_t relative;
+  std::uint32_t indirect;
+  std::uint32_t jump_slot;
+};
+
+constexpr auto dynamic_types = std::to_array<DynamicTypes>({
+    {EM_X86_64, R_X86_64_RELATIVE, R_X86_64_IRELATIVE, R_X86_64_JUMP_SLOT},
+    {EM_386, R_386_RELATIVE, R_386_IRELATIVE, R_386_JMP_SLOT},
+    {EM_ARM, R_ARM_RELATIVE, R_ARM_IRELATIVE, R_ARM_JUMP_SLOT},
+    {EM_AARCH64, R_AARCH64_RELATIVE, R_AARCH64_IRELATIVE, R_AARCH64_JUMP_SLOT},
+    {EM_PPC64, R_PPC64_RELATIVE, R_PPC64_IRELATIVE, R_PPC64_JMP_SLOT},
+    {EM_RISCV, R_RISCV_RELATIVE, R_RISCV_IRELATIVE, R_RISCV_JUMP_SLOT},
+    {EM_S390, R_390_RELATIVE, R_390_IRELATIVE, R_390_JMP_SLOT},
+    {EM_LOONGARCH, R_LARCH_RELATIVE, R_LARCH_IRELATIVE, R_LARCH_JUMP_SLOT},
+    {EM_MIPS, R_MIPS_REL32, R_MIPS_REL32 | R_MIPS_64 << 8, R_MIPS_JUMP_SLOT},
+});
+
+bool is_among(std::uint32_t type, std::initializer_list<std::uint32_t> types) {
+  return std::ranges::find(types, type) != types.end();
+}
+
+bool is_distance(std::uint16_t machine, std::uint32_t type) {
+  switch (machine) {
+    case EM_X86_64:
+      return is_among(type,
+                      {R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_REX_GOTPCRELX});
+    case EM_386: return is_among(type, {R_386_PC32, R_386_PLT32});
+    case EM_AARCH64: return type == R_AARCH64_PREL32;
+    case EM_PPC64: return type == R_PPC64_REL32;
+    case EM_S390: return type == R_390_PC32;
+    default: return false;
+  }
+}
+
+/// Whether a relocation without an addend of its own finds it as a whole word in the place.
+bool has_addend_in_word(std::uint16_t machine, std::uint32_t type) {
+  if (machine == EM_386)
+    return is_among(type, {R_386_32, R_386_PC32, R_386_PLT32, R_386_GOTOFF, R_386_GOT32, R_386_GOT32X});
+  if (machine == EM_ARM) return is_among(type, {R_ARM_ABS32, R_ARM_TARGET1, R_ARM_GOTOFF});
+  return machine == EM_MIPS && is_among(type, {R_MIPS_32, R_MIPS_GPREL32});
+}
+
+class FixupReader {
+ public:
+  FixupReader(const Loaded& file, ProgramDetails& out)
+      : file_(file), image_(file.image), program_(file.program), versions_(file.image), out_(out) {
+    const auto* found = std::ranges::find(dynamic_types, image_.machine(), &DynamicTypes::machine);
+    types_ = found != dynamic_types.end() ? *found : DynamicTypes{0, implied, implied, implied};
+  }
+
+  void run() {
+    AddressTable others{"other relocations"};
+    AddressTable debug{"relocations of debug information", Kind::debug_info};
+    for (const Section& section : image_.sections()) {
+      if (!holds_relocations(section)) continue;
+      const Section* place = file_.is_object() ? image_.section_at(section.info) : nullptr;
+      if (place != nullptr && is_loaded(*place) && section.type != SHT_RELR) {
+        read_for_object(section, *place);
+      } else if (!file_.is_object() && section.has(SHF_ALLOC)) {
+        read_dynamic(section);
+      } else {
+        const bool is_debug = place != nullptr && place->name.starts_with(".debug_");
+        (is_debug ? debug : others).rows.push_back(opaque_row(section.name, section.bytes));
+      }
+    }
+    out_.tables.insert(out_.tables.end(), {std::move(others), std::move(debug)});
+    if (!file_.is_object()) add_implied();
+    std::ranges::stable_sort(out_.fixups, {}, &Fixup::address);
+  }
+
+ private:
+  [[nodiscard]] const SymbolTable& symbols_of(const Section& section) const {
+    const auto found = file_.symbol_tables.find(section.link);
+    if (found == file_.symbol_tables.end()) throw BadInput("relocations name no symbol table", section.offset);
+    return found->second;
+  }
+
+  void read_for_object(const Section& section, const Section& place) {
+    for (const Relocation& relocation : read_relocations(image_, section)) {
+      Fixup fixup{.address = file_.addresses[place.index] + relocation.offset,
+                  .type = relocation.type,
+                  .addend = relocation.addend,
+                  .is_distance = is_distance(image_.machine(), relocation.type)};
+      if (relocation.offset >= place.size) throw BadInput("a relocation lies outside its section", section.offset);
+      if (section.type == SHT_REL && has_addend_in_word(image_.machine(), relocation.type)) {
+        fixup.addend = static_cast<std::int64_t>(sign_extend(program_.number_at(fixup.address, 4).value_or(0), 32));
+        fixup.size = 4;
+      }
+      const Symbol symbol = symbols_of(section).at(relocation.symbol);
+      // A global symbol may be replaced on linking, so its name is all that counts.
+      const std::optional<std::uint64_t> address =
+          symbol.binding == STB_LOCAL ? file_.address_of(symbol) : std::nullopt;
+      if (address) {
+        fixup.target = *address + std::exchange(fixup.addend, 0);
+      } else {
+        fixup.symbol = symbols_of(section).name(symbol);
+      }
+      out_.fixups.push_back(std::move(fixup));
+    }
+  }
+
+  void read_dynamic(const Section& section) {
+    const auto word = static_cast<std::uint8_t>(image_.word_size());
+    if (section.type == SHT_RELR) {
+      for (const std::uint64_t address : read_relative_relocations(image_, section)) {
+        out_.fixups.push_back(
+            {.address = address, .size = word, .type = types_.relative, .target = program_.number_at(address, word)});
+      }
+      return;
+    }
+    for (const Relocation& relocation : read_relocations(image_, section)) {
+      Fixup fixup{.address = relocation.offset, .type = relocation.type, .addend = relocation.addend};
+      const std::uint64_t stored = program_.number_at(fixup.address, word).value_or(0);
+      // Linkers may store what the loader will compute, which it then ignores.
+      std::uint64_t precomputed = relocation.addend;
+      if (relocation.symbol != 0) {
+        const Symbol symbol = symbols_of(section).at(relocation.symbol);
+        const SymbolVersions::Version* version = versions_.find(versions_.entry(relocation.symbol));
+        fixup.symbol = symbols_of(section).name(symbol);
+        if (version != nullptr) fixup.symbol.append("@").append(version->name());
+        precomputed += symbol.value;
+      } else if (relocation.type == types_.relative || relocation.type == types_.indirect) {
+        fixup.target = section.type == SHT_REL ? stored : std::exchange(fixup.addend, 0);
+        fixup.size = section.type == SHT_REL ? word : 0;
+      }
+      if (section.type == SHT_RELA && stored != 0 && stored == precomputed) fixup.size = word;
+      if (relocation.type == types_.jump_slot || section.name.ends_with(".plt")) add_lazy_slot(fixup, stored);
+      out_.fixups.push_back(std::move(fixup));
+    }
+  }
+
+  /// Until its first use, the slot leads back into the PLT.
+  void add_lazy_slot(Fixup& fixup, std::uint64_t stored) {
+    lazy_slots_.push_back(fixup.address);
+    if (program_.section_at(stored) == nullptr) return;
+    fixup.size = image_.word_size();
+    if (!fixup.target) fixup.target = stored;
+  }
+
+  void add_implied() {
+    std::vector<std::uint64_t> relocated;
+    relocated.reserve(out_.fixups.size());
+    for (const Fixup& fixup : out_.fixups) relocated.push_back(fixup.address);
+    std::ranges::sort(relocated);
+    for (const LoadedSection& section : program_.sections) {
+      const bool holds_words = section.role == LoadedSection::Role::slots ||
+                               (program_.is_fixed && section.role == LoadedSection::Role::data);
+      if (section.name == ".plt" && section.role == LoadedSection::Role::code) add_stub_indexes(section);
+      if (section.name == ".gcc_except_table" || section.name == ".ARM.exidx") {
+        add_distances(section, relocated);
+      } else if (holds_words) {
+        add_bare_addresses(section, relocated);
+      }
+    }
+  }
+
+  void add_bare_addresses(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
+    const std::size_t word = image_.word_size();
+    Reader words = image_.reader(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
+    for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
+      const std::uint64_t value = words.number(word);
+      if (value == 0 || (program_.section_at(value) == nullptr && value != program_.global_pointer)) continue;
+      if (!std::ranges::binary_search(relocated, address))
+        out_.fixups.push_back(
+            {.address = address, .size = static_cast<std::uint8_t>(word), .type = implied, .target = value});
+    }
+  }
+
+  /// Tables of exception handlers hold distances to the pointers to types, and ARM's index distances to anything.
+  void add_distances(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
+    const bool is_index = section.name == ".ARM.exidx";
+    for (std::uint64_t address = align_up(section.address, 4); const auto word = program_.number_at(address, 4);
+         address += 4) {
+      if (address >= section.end()) break;
+      const std::uint64_t target = address + sign_extend(*word, is_index ? 31 : 32);
+      const bool is_distance =
+          is_index ? *word != 1 && *word >> 31U == 0 : std::ranges::binary_search(relocated, target);
+      if (is_distance) out_.fixups.push_back({.address = address, .size = 4, .type = implied, .target = target});
+    }
+  }
+
+  /// A lazy stub tells the loader which relocation is its own. That number stands for the slot.
+  void add_stub_indexes(const LoadedSection& plt) {
+    const bool is_s390 = program_.machine == Machine::s390x;
+    if (program_.machine != Machine::x86 && !is_s390) return;
+    const std::uint64_t entry_size = is_s390 ? 32 : 16;
+    const std::uint64_t unit = is_s390 ? sizeof(Elf64_Rela) : image_.is_64_bit() ? 1 : sizeof(Elf32_Rel);
+    for (std::uint64_t entry = entry_size; entry + entry_size <= plt.size; entry += entry_size) {
+      const std::uint64_t push = plt.bytes.has_at(entry, "\xf3\x0f\x1e") ? 4 : 6;
+      if (!is_s390 && plt.bytes.at(entry + push) != 0x68) continue;
+      const std::uint64_t address = plt.address + entry + (is_s390 ? 28 : push + 1);
+      const std::uint64_t number = program_.number_at(address, 4).value_or(UINT64_MAX);
+      if (number % unit == 0 && number / unit < lazy_slots_.size())
+        out_.fixups.push_back({.address = address, .size = 4, .type = implied, .target = lazy_slots_[number / unit]});
+    }
+  }
+
+  const Loaded& file_;
+  const Image& image_;
+  const Program& program_;
+  SymbolVersions versions_;
+  ProgramDetails& out_;
+  DynamicTypes types_{};
+  std::vector<std::uint64_t> lazy_slots_;
+};
+
+}  // namespace
+
+void add_fixups(const Loaded& file, ProgramDetails& out) { FixupReader(file, out).run(); }
+
+}  // namespace diffcause::elf

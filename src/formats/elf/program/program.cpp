@@ -1,0 +1,139 @@
+#include "formats/elf/program/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/elf/dynamic.h"
+#include "formats/elf/relocations.h"
+#include "io/digest.h"
+
+namespace diffcause::elf {
+namespace {
+
+using Role = LoadedSection::Role;
+
+constexpr std::uint64_t object_spacing = 0x1000;
+
+Machine machine_of(const Image& image) {
+  switch (image.machine()) {
+    case EM_386: return Machine::x86;
+    case EM_X86_64: return image.is_64_bit() ? Machine::x86 : Machine::unknown;
+    case EM_ARM: return Machine::arm;
+    case EM_AARCH64: return Machine::arm64;
+    case EM_PPC64: return Machine::ppc64;
+    case EM_RISCV: return Machine::riscv;
+    case EM_S390: return image.is_64_bit() ? Machine::s390x : Machine::unknown;
+    case EM_LOONGARCH: return Machine::loongarch;
+    case EM_MIPS: return Machine::mips;
+    default: return Machine::unknown;
+  }
+}
+
+Role role_of(const Image& image, const Section& section) {
+  if (section.has(SHF_EXECINSTR) && section.type != SHT_NOBITS) return Role::code;
+  switch (section.type) {
+    case SHT_SYMTAB:
+    case SHT_DYNSYM:
+    case SHT_STRTAB:
+    case SHT_HASH:
+    case SHT_GNU_HASH:
+    case SHT_DYNAMIC:
+    case SHT_NOTE:
+    case SHT_GNU_verdef:
+    case SHT_GNU_verneed:
+    case SHT_GNU_versym: return Role::table;
+    default: break;
+  }
+  if (holds_relocations(section) || section.name == ".eh_frame" || section.name == ".eh_frame_hdr") return Role::table;
+  const bool holds_slots =
+      section.name == ".got" || section.name == ".got.plt" || section.name == ".plt" || section.name == ".branch_lt";
+  return holds_slots && image.header().type != ET_REL ? Role::slots : Role::data;
+}
+
+std::vector<std::uint64_t> section_addresses(const Image& image) {
+  std::vector<std::uint64_t> addresses;
+  std::uint64_t next = object_spacing;
+  for (const Section& section : image.sections()) {
+    addresses.push_back(image.header().type == ET_REL ? next : section.address);
+    if (is_loaded(section)) next = align_up(next + section.size + object_spacing, object_spacing);
+  }
+  return addresses;
+}
+
+std::optional<std::uint64_t> global_pointer(const Image& image) {
+  const Section* got = image.section_named(".got");
+  if (image.header().type == ET_REL) return std::nullopt;
+  if (image.machine() == EM_PPC64 && got != nullptr) return got->address + 0x8000;
+  if (image.machine() == EM_MIPS && got != nullptr) return got->address + 0x7ff0;
+  if (image.machine() != EM_386 && image.machine() != EM_ARM) return std::nullopt;
+  const Section* base = image.section_named(".got.plt") != nullptr ? image.section_named(".got.plt") : got;
+  return base != nullptr ? std::optional(base->address) : std::nullopt;
+}
+
+ProgramDetails read_details(const Image& image, const Program& program) {
+  const Loaded file{image, program, section_addresses(image), symbol_tables(image)};
+  ProgramDetails details;
+  for (const auto add :
+       {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_fixups, add_unwind_tables})
+    add(file, details);
+  return details;
+}
+
+}  // namespace
+
+bool is_loaded(const Section& section) {
+  // .tbss is a template for each thread, and shares its addresses with what follows it.
+  return section.has(SHF_ALLOC) && section.size > 0 && !(section.has(SHF_TLS) && section.type == SHT_NOBITS);
+}
+
+bool is_part_of_program(const Section& section) {
+  return is_loaded(section) || section.type == SHT_STRTAB || section.type == SHT_GROUP;
+}
+
+std::optional<std::uint64_t> Loaded::address_of(const Symbol& symbol) const {
+  const Section* section = symbol.section ? image.section_at(*symbol.section) : nullptr;
+  if (section == nullptr) return std::nullopt;
+  if (is_object()) return is_loaded(*section) ? std::optional(addresses[section->index] + symbol.value) : std::nullopt;
+  return section->has(SHF_ALLOC) && symbol.type != STT_TLS ? std::optional(symbol.value) : std::nullopt;
+}
+
+AddressTable::Row opaque_row(std::string_view what, const Bytes& bytes) {
+  return {fmt::format("{}: {}", what, fingerprint(bytes))};
+}
+
+std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& image) {
+  if (!image->damage().empty() || image->sections().empty()) return nullptr;
+  auto program = std::make_shared<Program>(Program{.machine = machine_of(*image),
+                                                   .byte_order = image->byte_order(),
+                                                   .word_size = image->word_size(),
+                                                   .is_fixed = image->header().type == ET_EXEC,
+                                                   .global_pointer = global_pointer(*image),
+                                                   .placement = {image->header().sections_offset}});
+  const std::vector<std::uint64_t> addresses = section_addresses(*image);
+  for (const Section& section : image->sections()) {
+    program->placement.insert(program->placement.end(), {section.address, section.offset, section.size});
+    if (holds_relocations(section) && image->header().type == ET_REL) program->links.push_back(section.bytes);
+    if (!is_loaded(section)) {
+      if (section.has(SHF_EXECINSTR) && !section.bytes.empty()) return nullptr;
+      continue;
+    }
+    const bool is_whole = section.type == SHT_NOBITS || section.bytes.size() == section.size;
+    if (!is_whole || section.has(SHF_COMPRESSED) || section.size > UINT64_MAX - addresses[section.index])
+      return nullptr;
+    program->sections.push_back({std::string(section.name), role_of(*image, section), addresses[section.index],
+                                 section.size, section.alignment, section.has(SHF_WRITE), section.bytes});
+  }
+  std::ranges::stable_sort(program->sections, {}, &LoadedSection::address);
+  const auto overlap = [](const LoadedSection& a, const LoadedSection& b) { return a.end() > b.address; };
+  if (std::ranges::adjacent_find(program->sections, overlap) != program->sections.end()) return nullptr;
+
+  program->is_debug_file =
+      image->header().type != ET_REL && std::ranges::all_of(image->sections(), [](const Section& section) {
+        return !is_loaded(section) || section.type == SHT_NOBITS || section.type == SHT_NOTE;
+      });
+  program->details = [image, &self = *program] { return read_details(*image, self); };
+  return program;
+}
+
+}  // namespace diffcause::elf

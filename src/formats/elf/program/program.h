@@ -1,0 +1,45 @@
+#pragma once
+
+// An ELF file as a Program. The files of this folder each read one kind of detail.
+
+#include <memory>
+
+#include "formats/code/program.h"
+#include "formats/elf/image.h"
+#include "formats/elf/symbols.h"
+
+namespace diffcause::elf {
+
+/// Null if its sections are damaged, overlap or are absent, since they could not then be trusted to cover the code.
+std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& image);
+
+/// Whether a Program accounts for this section's dump.
+bool is_part_of_program(const Section& section);
+
+/// An image with an address for each loaded section. An object file has none, so it is given some.
+struct Loaded {
+  const Image& image;
+  const Program& program;
+  std::vector<std::uint64_t> addresses;  ///< by section index
+  std::map<std::size_t, SymbolTable> symbol_tables;
+
+  [[nodiscard]] bool is_object() const { return image.header().type == ET_REL; }
+  /// Nothing for a symbol whose value is no address.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(const Symbol& symbol) const;
+};
+
+/// Whether it takes up addresses of its own.
+bool is_loaded(const Section& section);
+
+void add_landmarks(const Loaded& file, ProgramDetails& out);
+void add_fixups(const Loaded& file, ProgramDetails& out);
+/// Needs the fixups, and takes away those that it uses.
+void add_unwind_tables(const Loaded& file, ProgramDetails& out);
+void add_header_tables(const Loaded& file, ProgramDetails& out);
+void add_symbol_tables(const Loaded& file, ProgramDetails& out);
+void add_hash_tables(const Loaded& file, ProgramDetails& out);
+
+/// Stands for bytes that follow from nothing else, so that any change in them shows.
+AddressTable::Row opaque_row(std::string_view what, const Bytes& bytes);
+
+}  // namespace diffcause::elf

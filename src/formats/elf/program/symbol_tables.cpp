@@ -1,0 +1,134 @@
+// The symbols and their versions, and whatever else the string tables hold. The order of symbols means nothing.
+
+#include <fmt/core.h>
+
+#include "formats/elf/dynamic.h"
+#include "formats/elf/program/program.h"
+#include "formats/elf/versions.h"
+#include "formats/elf/views/names.h"
+#include "io/errors.h"
+#include "io/text.h"
+
+namespace diffcause::elf {
+namespace {
+
+using Row = AddressTable::Row;
+
+/// Compilers number their labels and static variables in the order in which they meet them.
+std::string_view without_serial_number(std::string_view name) {
+  if (name.starts_with(".L")) return ".L";
+  const std::string_view stem = trim_end(name, "0123456789");
+  return stem.ends_with('.') ? stem : name;
+}
+
+class SymbolRows {
+ public:
+  explicit SymbolRows(const Loaded& file)
+      : file_(file), image_(file.image), versions_(file.image), allowance_(16 * mebibyte + 32 * image_.file().size()) {}
+
+  AddressTable symbols(const SymbolTable& table) {
+    const bool is_dynamic = table.section().type == SHT_DYNSYM;
+    AddressTable rows{is_dynamic ? "dynamic symbols" : "symbols"};
+    rows.rows.reserve(table.size());
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      const Symbol symbol = table.at(i);
+      use(table.strings(), symbol.name_offset);
+      rows.rows.push_back(row_of(table, symbol, is_dynamic ? versions_.entry(i) : 0));
+    }
+    return rows;
+  }
+
+  AddressTable versions() {
+    AddressTable table{"symbol versions"};
+    for (const Section& section : image_.sections()) {
+      if (section.type != SHT_GNU_verdef && section.type != SHT_GNU_verneed) continue;
+      const StringTable strings = image_.linked_strings(section);
+      for (const VersionRecord& record : read_version_records(image_, section)) {
+        const std::string owner =
+            section.type == SHT_GNU_verneed ? fmt::format("needs {}", use(strings, record.file_offset)) : "defines";
+        for (const VersionName& name : record.names) {
+          table.rows.push_back(
+              {fmt::format("{} {} (revision {}, flags {} and {})", owner, use(strings, name.name_offset),
+                           record.revision, record.flags, name.flags)});
+        }
+      }
+    }
+    return table;
+  }
+
+  /// Must come last.
+  AddressTable unused_strings() {
+    for (const Section& section : image_.sections()) use(image_.section_names(), section.name_offset);
+    const Dynamic dynamic = read_dynamic(image_);
+    for (const DynamicEntry& entry : dynamic.entries) {
+      if (entry.tag == DT_NEEDED || entry.tag == DT_SONAME || entry.tag == DT_RPATH || entry.tag == DT_RUNPATH)
+        use(dynamic.strings, entry.value);
+    }
+    AddressTable table{"unused names"};
+    for (const Section& section : image_.sections()) {
+      const StringTable strings{section.bytes};
+      for (std::size_t start = 0; section.type == SHT_STRTAB && start < section.bytes.size();
+           start += strings.at(start).size() + 1) {
+        if (!strings.at(start).empty() && !marks_of(strings)[start])
+          table.rows.push_back({fmt::format("{} has {}", section.name, strings.at(start))});
+      }
+    }
+    return table;
+  }
+
+ private:
+  std::vector<bool>& marks_of(const StringTable& strings) {
+    return used_.try_emplace({strings.bytes.offset(), strings.bytes.size()}, strings.bytes.size()).first->second;
+  }
+
+  std::string_view use(const StringTable& strings, std::uint64_t offset) {
+    if (offset < strings.bytes.size()) marks_of(strings)[offset] = true;
+    const std::string_view name = strings.at(offset);
+    if (name.size() > allowance_) throw BadInput("its names are out of all proportion to the file");
+    allowance_ -= name.size();
+    return name;
+  }
+
+  [[nodiscard]] Row row_of(const SymbolTable& table, const Symbol& symbol, std::uint16_t version_entry) const {
+    const Section* section = symbol.section ? image_.section_at(*symbol.section) : nullptr;
+    const bool is_numbered = symbol.binding == STB_LOCAL && symbol.type != STT_FILE;
+    Row row{symbol_attributes(image_, symbol)};
+    row.text.append(" ")
+        .append(section != nullptr ? std::string(section->name) : symbol_section(image_, symbol))
+        .append(" ");
+    row.text.append(is_numbered ? without_serial_number(table.name(symbol)) : table.name(symbol));
+    if (const SymbolVersions::Version* version = versions_.find(version_entry)) {
+      row.text.append(version_entry >= SymbolVersions::hidden_bit || version->needed ? "@" : "@@")
+          .append(version->name());
+    } else if (version_entry > VER_NDX_GLOBAL) {
+      row.text += fmt::format("@({})", version_entry);
+    }
+
+    // An import can have the address of its stub.
+    const bool is_stub = symbol.stored_section == SHN_UNDEF && symbol.value != 0;
+    if (const std::optional<std::uint64_t> address = is_stub ? symbol.value : file_.address_of(symbol)) {
+      row.addresses = {*address};
+    } else if (symbol.value != 0) {
+      row.text += fmt::format(" = {:#x}", symbol.value);
+    }
+    if (symbol.size != 0) row.dependent = std::to_string(symbol.size) + " bytes";
+    return row;
+  }
+
+  const Loaded& file_;
+  const Image& image_;
+  SymbolVersions versions_;
+  std::size_t allowance_;
+  std::map<std::pair<std::uint64_t, std::size_t>, std::vector<bool>> used_;  ///< by a string table's offset and size
+};
+
+}  // namespace
+
+void add_symbol_tables(const Loaded& file, ProgramDetails& out) {
+  SymbolRows rows(file);
+  for (const auto& [index, table] : file.symbol_tables) out.tables.push_back(rows.symbols(table));
+  out.tables.push_back(rows.versions());
+  out.tables.push_back(rows.unused_strings());
+}
+
+}  // namespace diffcause::elf
