@@ -23,6 +23,8 @@ function(need header package)
 endfunction()
 
 need(archive.h libarchive-dev archive)
+need(elfutils/libdw.h libdw-dev dw)
+need(libelf.h libelf-dev elf)
 need(expat.h libexpat1-dev expat)
 need(libdeflate.h libdeflate-dev deflate)
 need(lz4frame.h liblz4-dev lz4)

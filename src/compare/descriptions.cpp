@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compare/code/programs.h"
+#include "compare/debug/debug_info.h"
 #include "compare/failures.h"
 #include "compare/members.h"
 #include "compare/other_bytes.h"
@@ -114,6 +115,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
     if (description->conclude) description->conclude(*description);
   }
 
+  add_child(node, compare_debug_info(left, right, scope));
   std::vector<Difference> code = compare_programs(left.description, right.description, scope, node);
   std::vector<ViewResult> views = compare_views(left.description.views, right.description.views, scope);
   add_views(views, members, node);

@@ -221,7 +221,7 @@ TEST_F(Elf, TakesNoLoadedSectionForHarmless) {
   const Description description = describe(read("library.o"));
   EXPECT_EQ(view(description, "=.text").kind, Kind::code);
   EXPECT_EQ(view(description, "=.debug_info").kind, Kind::debug_info);
-  EXPECT_EQ(view(description, "=.debug_str").kind, Kind::text);
+  EXPECT_EQ(view(description, "=.debug_str").kind, Kind::debug_info);
   EXPECT_EQ(view(description, "=.comment").kind, Kind::toolchain);
   EXPECT_EQ(view(describe(read("loaded.o")), "=.comment").kind, Kind::text);
 }

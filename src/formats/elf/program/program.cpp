@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/elf/debug_sections.h"
 #include "formats/elf/dynamic.h"
 #include "formats/elf/relocations.h"
 #include "io/digest.h"
@@ -51,16 +52,6 @@ Role role_of(const Image& image, const Section& section) {
   return holds_slots && image.header().type != ET_REL ? Role::slots : Role::data;
 }
 
-std::vector<std::uint64_t> section_addresses(const Image& image) {
-  std::vector<std::uint64_t> addresses;
-  std::uint64_t next = object_spacing;
-  for (const Section& section : image.sections()) {
-    addresses.push_back(image.header().type == ET_REL ? next : section.address);
-    if (is_loaded(section)) next = align_up(next + section.size + object_spacing, object_spacing);
-  }
-  return addresses;
-}
-
 std::optional<std::uint64_t> global_pointer(const Image& image) {
   const Section* got = image.section_named(".got");
   if (image.header().type == ET_REL) return std::nullopt;
@@ -77,6 +68,7 @@ ProgramDetails read_details(const Image& image, const Program& program) {
   for (const auto add :
        {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_fixups, add_unwind_tables})
     add(file, details);
+  set_debug_rows_apart(image, details);
   return details;
 }
 
@@ -85,6 +77,16 @@ ProgramDetails read_details(const Image& image, const Program& program) {
 bool is_loaded(const Section& section) {
   // .tbss is a template for each thread, and shares its addresses with what follows it.
   return section.has(SHF_ALLOC) && section.size > 0 && !(section.has(SHF_TLS) && section.type == SHT_NOBITS);
+}
+
+std::vector<std::uint64_t> section_addresses(const Image& image) {
+  std::vector<std::uint64_t> addresses;
+  std::uint64_t next = object_spacing;
+  for (const Section& section : image.sections()) {
+    addresses.push_back(image.header().type == ET_REL ? next : section.address);
+    if (is_loaded(section)) next = align_up(next + section.size + object_spacing, object_spacing);
+  }
+  return addresses;
 }
 
 bool is_part_of_program(const Section& section) {

@@ -31,6 +31,9 @@ struct Loaded {
 /// Whether it takes up addresses of its own.
 bool is_loaded(const Section& section);
 
+/// By section index. Those of an object file are made up.
+std::vector<std::uint64_t> section_addresses(const Image& image);
+
 void add_landmarks(const Loaded& file, ProgramDetails& out);
 void add_fixups(const Loaded& file, ProgramDetails& out);
 /// Needs the fixups, and takes away those that it uses.

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "formats/dwarf/session.h"
+#include "formats/elf/image.h"
+
+namespace diffcause {
+class Workspace;
+struct ProgramDetails;
+}  // namespace diffcause
+
+namespace diffcause::elf {
+
+/// Whether only a debugger reads it. Whatever its name, a section that is loaded can matter to the program.
+bool is_debug_section(const Section& section);
+/// Whether it is a debug section, or holds the relocations of one.
+bool serves_debugger(const Image& image, const Section& section);
+
+/// The DWARF sections, decompressed, and in an object file relocated to the addresses of its Program.
+/// Throws BadInput.
+dwarf::Sections dwarf_sections(const Image& image, Workspace& workspace);
+
+/// Moves the rows about debug sections out of the tables of sections and symbols, where they would count as content.
+void set_debug_rows_apart(const Image& image, ProgramDetails& details);
+
+/// These two are in hexadecimal, and empty if there is none.
+std::string build_id(const Image& image);
+/// The build ID of the file to which `dwz` has moved a part of the DWARF.
+std::string alternate_build_id(const Image& image);
+
+}  // namespace diffcause::elf
