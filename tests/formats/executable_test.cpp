@@ -51,8 +51,8 @@ TEST_F(Executable, PeShowsImportsExportsAndSymbols) {
   write("k.def", "LIBRARY k.dll\nEXPORTS\nlaunch\n");
   sh("llvm-dlltool-19 -m i386:x86-64 -d k.def -l k.lib && echo 'void with_a_long_name(void) {}' >> m.c");
   windows("b", "x86_64", 1, "/timestamp:1 /debug:symtab k.lib /include:launch /export:name,DATA");
-  EXPECT_THAT(report("a b"),
-              AllOf(HasSubstr("+k.dll: launch"), HasSubstr("+#1 name"), HasSubstr("class 2 with_a_long_name")));
+  EXPECT_THAT(report("a b"), AllOf(HasSubstr("+k.dll: launch"), HasSubstr("+#1 name"),
+                                   HasSubstr("with_a_long_name, type 0x20, class 2")));
 }
 
 TEST_F(Executable, DataAfterAnAuthenticodeSignatureIsContent) {
@@ -112,8 +112,73 @@ TEST_F(Executable, UniversalMachOIsComparedByArchitecture) {
   apple("two", "x86_64", 2);
   sh("llvm-lipo-19 -create arm one -output a && llvm-lipo-19 -create arm two -output b");
   EXPECT_EQ(verdict("a b"), "real-change: code");
-  EXPECT_THAT(report("a b"), AllOf(HasSubstr("x86_64"), HasSubstr("__TEXT,__text"), Not(HasSubstr("arm64"))));
+  EXPECT_THAT(report("a b"), AllOf(HasSubstr("x86_64"), HasSubstr("── _start"), Not(HasSubstr("arm64"))));
 }
+
+/// The parameter is the target, and for Apple's the way in which the loader is told of fixups.
+class Linked : public Sandbox, public testing::WithParamInterface<std::string> {
+ public:
+  Linked() {
+    write("p.c", R"(
+      #define APART __attribute__((noinline))
+      int launch(const char*);
+      APART int first(int n) { return launch(TEXT) + n; }
+      APART int second(int n) { return launch("the second string") * n; }
+      APART int patched(int n) { return PATCH + 1; }
+      APART int last(int n) { return launch("the last string") - second(n); }
+      int (*table[])(int) = {first, second, last};
+      const char* greeting = "a string that data points to";
+      int start(int n) { return table[n](n) + patched(n) + launch(greeting); })");
+    write("k.def", "LIBRARY k.dll\nEXPORTS\nlaunch\n");
+  }
+
+  void link(const std::string& name, const std::string& patch, const std::string& text = "some text") const {
+    const std::string cpu = GetParam().substr(0, GetParam().find('_', 4));
+    const std::string compile =
+        "clang-19 -O1 -funwind-tables -c p.c -DPATCH='" + patch + "' -DTEXT='\"" + text + "\"' --target=" + cpu;
+    if (GetParam().ends_with("windows")) {
+      sh(compile + "-windows-msvc -o p.obj && llvm-dlltool-19 -d k.def -l k.lib -m " +
+         (cpu == "i686"    ? "i386"
+          : cpu == "arm64" ? cpu
+                           : "i386:x86-64") +
+         " && lld-link-19 p.obj k.lib /dll /noentry /export:start /export:last /debug:symtab /timestamp:1 /out:p.dll "
+         "&& mv p.dll " +
+         name);
+    } else {
+      sh(compile +
+         "-apple-macos13 && ld64.lld-19 p.o -platform_version macos 13 13 -e _start -undefined dynamic_lookup -o p "
+         "-arch " +
+         cpu + (GetParam().ends_with("chains") ? " -fixup_chains" : " -no_fixup_chains") + " && mv p " + name);
+    }
+  }
+
+  /// The names of the changed functions, without the underscore that some systems put before them.
+  [[nodiscard]] std::string changed_functions(const std::string& pair) const {
+    return sh("(diffcause --explain-json - " + pair + R"sh( || true) | python3 -c "
+import json, sys
+print(*(f['name'].lstrip('_') for f in json.load(sys.stdin)['functions']), end='')")sh");
+  }
+};
+
+TEST_P(Linked, OnlyWhatChangedIsReported) {
+  link("a", "first(n)");
+  link("grown", "first(n) * first(n + 7) * launch(0) / n");
+  link("retargeted", "second(n)");
+  link("longer", "first(n)", "some text that has become a good deal longer");
+  for (const std::string other : {"grown", "retargeted"}) {
+    EXPECT_EQ(verdict("a " + other), "real-change: code") << report("a " + other);
+    EXPECT_EQ(changed_functions("a " + other), "patched");
+  }
+  EXPECT_EQ(changed_functions("a longer"), "");
+  EXPECT_THAT(report("a longer"), AllOf(HasSubstr("some text that has become"),
+                                        Not(testing::ContainsRegex("── (data|pointers|unwind|symbols|other)"))));
+  expect_no_byte_hides("a", "grown", 20);
+}
+
+INSTANTIATE_TEST_SUITE_P(Executable, Linked,
+                         testing::Values("i686_windows", "x86_64_windows", "arm64_windows", "x86_64_opcodes",
+                                         "arm64_opcodes", "arm64_chains"),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace diffcause

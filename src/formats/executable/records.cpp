@@ -23,10 +23,31 @@ View fields_view(std::string title, Fields fields) {
   return {.title = std::move(title), .fields = [all = std::move(fields)] { return all; }};
 }
 
+View address_view(std::string title, Fields fields, std::vector<Bytes> covers) {
+  for (Field& field : fields) field.shown = true;
+  View view = fields_view(std::move(title), std::move(fields));
+  view.text = [all = view.fields] {
+    std::string text;
+    for (const Field& field : all()) text += fmt::format("{}: {}\n", field.name, field.value);
+    return text;
+  };
+  view.covers = std::move(covers);
+  view.by_address = true;
+  return view;
+}
+
 View dump_view(std::string title, Kind kind, const Bytes& bytes, std::uint64_t address) {
   return {.title = std::move(title), .kind = kind, .covers = {bytes}, .dump = [bytes, address] {
             return Dump{.bytes = bytes, .address = address};
           }};
+}
+
+bool arrange_sections(Program& program) {
+  std::ranges::stable_sort(program.sections, {}, &LoadedSection::address);
+  const auto wraps = [](const LoadedSection& section) { return section.end() < section.address; };
+  const auto overlap = [](const LoadedSection& a, const LoadedSection& b) { return a.end() > b.address; };
+  return std::ranges::none_of(program.sections, wraps) &&
+         std::ranges::adjacent_find(program.sections, overlap) == program.sections.end();
 }
 
 Kind dwarf_kind(std::string_view section_name) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/code/program.h"
 #include "formats/view.h"
 #include "io/allowance.h"
 #include "io/reader.h"
@@ -27,7 +28,12 @@ std::string hex_number(std::uint64_t value);
 void read_slots(Reader& reader, std::initializer_list<Slot> slots, Fields& fields, std::string_view prefix = "");
 
 View fields_view(std::string title, Fields fields);
+/// Fields that hold addresses, and give way to the tables of the Program when things have moved.
+View address_view(std::string title, Fields fields, std::vector<Bytes> covers);
 View dump_view(std::string title, Kind kind, const Bytes& bytes, std::uint64_t address = 0);
+
+/// Sorts the sections by address, and tells whether they are free of overlaps.
+bool arrange_sections(Program& program);
 
 /// The kind of a section of DWARF, by the end of its name. Paths are in its tables of strings.
 Kind dwarf_kind(std::string_view section_name);

@@ -11,7 +11,7 @@
 namespace diffcause::executable::macho {
 namespace {
 
-enum class Shape { other, library, path, table, minimum_version, entry_point };
+enum class Shape { other, library, path, table, address_table, minimum_version };
 
 struct KnownCommand {
   std::uint32_t type = 0;
@@ -33,8 +33,8 @@ constexpr auto known_commands = std::to_array<KnownCommand>({
     {dyld_info, "LC_DYLD_INFO"},
     {0x24, "LC_VERSION_MIN_MACOSX", Shape::minimum_version},
     {0x25, "LC_VERSION_MIN_IPHONEOS", Shape::minimum_version},
-    {function_starts, "LC_FUNCTION_STARTS", Shape::table},
-    {0x29, "LC_DATA_IN_CODE", Shape::table},
+    {function_starts, "LC_FUNCTION_STARTS", Shape::address_table},
+    {data_in_code, "LC_DATA_IN_CODE", Shape::address_table},
     {0x2a, "LC_SOURCE_VERSION"},
     {0x2b, "LC_DYLIB_CODE_SIGN_DRS", Shape::table},
     {0x2d, "LC_LINKER_OPTION"},
@@ -45,9 +45,9 @@ constexpr auto known_commands = std::to_array<KnownCommand>({
     {0x8000001f, "LC_REEXPORT_DYLIB", Shape::library},
     {dyld_info_only, "LC_DYLD_INFO_ONLY"},
     {0x80000023, "LC_LOAD_UPWARD_DYLIB", Shape::library},
-    {0x80000028, "LC_MAIN", Shape::entry_point},
-    {0x80000033, "LC_DYLD_EXPORTS_TRIE", Shape::table},
-    {0x80000034, "LC_DYLD_CHAINED_FIXUPS", Shape::table},
+    {entry_point, "LC_MAIN"},
+    {exports_trie, "LC_DYLD_EXPORTS_TRIE", Shape::address_table},
+    {chained_fixups, "LC_DYLD_CHAINED_FIXUPS", Shape::address_table},
 });
 
 /// Reads one load command.
@@ -90,6 +90,32 @@ class CommandReader {
     views_.push_back(dump_view(fmt::format("{} {}", name_, name), Kind::content, locate(name, entry_size)));
   }
 
+  void address_table(std::string_view name, std::size_t entry_size = 1) {
+    table(name, entry_size);
+    views_.back().by_address = true;
+  }
+
+  /// The symbols stand in three groups. While those fill the table, their bounds follow from it.
+  void read_symbol_groups() {
+    Reader groups = reader_;
+    std::uint64_t end = 0;
+    bool follow = true;
+    for (int i = 0; i < 3; ++i) {
+      follow = groups.u32() == end && follow;
+      end += groups.u32();
+    }
+    const Kind kind = follow && end * (8 + image_.pointer_size()) == image_.symbols.size() ? Kind::size : Kind::content;
+    for (const char* name : {"first local", "locals", "first export", "exports", "first undefined", "undefined"})
+      slots({{name, 4, kind}});
+  }
+
+  void read_entry_point() {
+    const Bytes offset = reader_.bytes(8);
+    views_.push_back(
+        address_view(name_, {{Kind::code, "entry point", hex_number(image_.reader(offset).u64())}}, {offset}));
+    slots({{"stack size", 8}});
+  }
+
   /// `offset` counts from the start of the command.
   void path(std::uint64_t offset) {
     const std::string_view before = reader_.text(offset - 8 - reader_.position());
@@ -110,7 +136,7 @@ class CommandReader {
       case Shape::path: return path(reader_.u32());
       case Shape::table: return table("data");
       case Shape::minimum_version: return read_system_versions();
-      case Shape::entry_point: return slots({{"entry point", 8, Kind::code}, {"stack size", 8}});
+      case Shape::address_table: return address_table("data");
       case Shape::other: return read_by_type();
     }
   }
@@ -123,21 +149,23 @@ class CommandReader {
   void read_by_type() {
     switch (type_) {
       case uuid: return add(Kind::build_id, "UUID", to_hex(reader_.text(16)));
+      case entry_point: return read_entry_point();
       case symbol_table:
         locate("symbols");
         locate("strings");
         break;
       case dynamic_symbol_table:
-        slots({{"first local"}, {"locals"}, {"first export"}, {"exports"}, {"first undefined"}, {"undefined"}});
+        read_symbol_groups();
         table("table of contents", 8);
         table("modules", image_.is_64_bit ? 56 : 52);
         table("references", 4);
-        table("indirect symbols", 4);
+        address_table("indirect symbols", 4);
         table("external relocations", 8);
         return table("local relocations", 8);
       case dyld_info:
       case dyld_info_only:
-        for (const char* name : {"rebases", "bindings", "weak bindings", "lazy bindings", "exports"}) table(name);
+        for (const char* name : {"rebases", "bindings", "weak bindings", "lazy bindings", "exports"})
+          address_table(name);
         break;
       case build_version:
         slots({{"platform"}});
@@ -184,7 +212,7 @@ void add_segment(const Image& image, const Segment& segment, Fields& fields) {
               {" flags"}},
              fields, segment.name);
   for (const Section& section : segment.sections) {
-    const std::string name = section.segment + "," + section.name;
+    const std::string name = section.title();
     fields.push_back({Kind::content, "section", name});
     reader = image.reader(section.header);
     read_slots(reader.skip(32),
@@ -218,7 +246,12 @@ void describe_commands(const Image& image, Description& out) {
               {"reserved", image.pointer_size() - 4}},
              header);
   Fields segments;
-  for (const Segment& segment : image.segments) add_segment(image, segment, segments);
+  std::vector<Bytes> segment_headers;
+  for (const Segment& segment : image.segments) {
+    add_segment(image, segment, segments);
+    segment_headers.push_back(segment.header);
+    for (const Section& section : segment.sections) segment_headers.push_back(section.header);
+  }
   Fields commands;
   std::vector<View> tables;
   std::string order;
@@ -230,7 +263,7 @@ void describe_commands(const Image& image, Description& out) {
   commands.push_back({Kind::content, "types in order", std::string(trim(order))});
 
   out.views.push_back(fields_view("Mach-O header", std::move(header)));
-  out.views.push_back(fields_view("segments", std::move(segments)));
+  out.views.push_back(address_view("segments", std::move(segments), std::move(segment_headers)));
   out.views.push_back(fields_view("load commands", std::move(commands)));
   out.views.insert(out.views.end(), tables.begin(), tables.end());
   out.claimed.insert(out.claimed.end(), {image.header, image.command_bytes});

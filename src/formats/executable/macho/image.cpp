@@ -22,13 +22,11 @@ Section read_section(const Image& image, const Bytes& header, bool is_stored) {
   section.name = read_name(reader);
   section.segment = read_name(reader);
   section.address = reader.number(image.pointer_size());
-  const std::uint64_t size = reader.number(image.pointer_size());
+  section.size = reader.number(image.pointer_size());
   const std::uint32_t offset = reader.u32();
   section.relocations = image.table(reader.skip(4), relocation_size);
   section.flags = reader.u32();
-  const unsigned type = section.flags & 0xffU;
-  const bool is_zero_fill = type == 0x1 || type == 0xc || type == 0x12;
-  if (is_stored && !is_zero_fill && offset != 0) section.bytes = image.file.clamp(offset, size);
+  if (is_stored && !section.is_zero_fill() && offset != 0) section.bytes = image.file.clamp(offset, section.size);
   return section;
 }
 
@@ -104,6 +102,16 @@ Bytes Image::table(Reader& command, std::size_t entry_size) const {
   return file.clamp(offset, entry_size * command.u32());
 }
 
+Bytes Image::table_of(CommandType type, std::size_t position, std::size_t entry_size) const {
+  const auto command = std::ranges::find(commands, type, &Command::type);
+  return command == commands.end() ? Bytes() : table(reader(command->body).seek(position), entry_size);
+}
+
+std::uint64_t Image::base() const {
+  const auto text = std::ranges::find(segments, "__TEXT", &Segment::name);
+  return text == segments.end() ? 0 : text->address;
+}
+
 std::vector<Symbol> Image::read_symbols(StringTable& names) const {
   std::vector<Symbol> all;
   for (Reader list = reader(symbols); !list.at_end();)
@@ -112,13 +120,9 @@ std::vector<Symbol> Image::read_symbols(StringTable& names) const {
 }
 
 std::vector<std::uint64_t> Image::read_function_starts() const {
-  const auto command = std::ranges::find(commands, function_starts, &Command::type);
-  const auto text = std::ranges::find(segments, "__TEXT", &Segment::name);
-  if (command == commands.end() || text == segments.end()) return {};
-  Reader body = reader(command->body);
   std::vector<std::uint64_t> starts;
-  std::uint64_t address = text->address;
-  for (Reader deltas(table(body)); !deltas.at_end();) {
+  std::uint64_t address = base();
+  for (Reader deltas(table_of(function_starts)); !deltas.at_end();) {
     const std::uint64_t delta = deltas.uleb128();
     if (delta == 0) break;
     starts.push_back(address += delta);

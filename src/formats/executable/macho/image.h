@@ -21,8 +21,12 @@ enum CommandType : std::uint32_t {
   code_signature = 0x1d,
   dyld_info = 0x22,
   function_starts = 0x26,
+  data_in_code = 0x29,
   build_version = 0x32,
   dyld_info_only = 0x80000022,
+  entry_point = 0x80000028,
+  exports_trie = 0x80000033,
+  chained_fixups = 0x80000034,
 };
 
 struct Command {
@@ -34,11 +38,15 @@ struct Section {
   std::string segment;
   std::string name;
   std::uint64_t address = 0;
+  std::uint64_t size = 0;
   std::uint32_t flags = 0;
   Bytes header;
   Bytes bytes;
   Bytes relocations;
 
+  [[nodiscard]] std::string title() const { return segment + "," + name; }
+  [[nodiscard]] unsigned type() const { return flags & 0xffU; }
+  [[nodiscard]] bool is_zero_fill() const { return type() == 0x1 || type() == 0xc || type() == 0x12; }
   [[nodiscard]] bool is_code() const { return (flags & 0x80000400U) != 0; }
   [[nodiscard]] bool is_dwarf() const { return segment == "__DWARF" && !is_code(); }
 };
@@ -56,6 +64,9 @@ struct Symbol {
   std::uint8_t section = 0;  ///< from 1, counted through all segments
   std::uint16_t description = 0;
   std::uint64_t value = 0;
+
+  /// Such an entry tells a debugger which object file holds the DWARF. Its value is when that was written.
+  [[nodiscard]] bool names_object_file() const { return type == 0x66; }
 };
 
 struct Image {
@@ -66,6 +77,10 @@ struct Image {
   [[nodiscard]] std::size_t pointer_size() const { return is_64_bit ? 8 : 4; }
   /// Reads an offset and a count, and returns that part of the file.
   [[nodiscard]] Bytes table(Reader& command, std::size_t entry_size = 1) const;
+  /// The table whose offset and count are at `position` in the command of that type, if there is one.
+  [[nodiscard]] Bytes table_of(CommandType type, std::size_t position = 0, std::size_t entry_size = 1) const;
+  /// Where the header is loaded. The linker's tables count from there.
+  [[nodiscard]] std::uint64_t base() const;
   /// `names` is made from `strings`.
   [[nodiscard]] std::vector<Symbol> read_symbols(StringTable& names) const;
   [[nodiscard]] std::vector<std::uint64_t> read_function_starts() const;

@@ -5,6 +5,7 @@
 
 #include "formats/executable/formats.h"
 #include "formats/executable/macho/commands.h"
+#include "formats/executable/macho/program.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -20,17 +21,23 @@ bool is_universal(const Bytes& file) {
   return count > 0 && count <= most_architectures;
 }
 
+std::string symbols_text(const Image& image) {
+  StringTable names(image.strings);
+  std::string text;
+  for (const Symbol& symbol : image.read_symbols(names)) {
+    text +=
+        fmt::format("{:016x} type {:#04x} section {} flags {:#x} {}\n", symbol.names_object_file() ? 0 : symbol.value,
+                    symbol.type, symbol.section, symbol.description, escape_bytes(symbol.name));
+  }
+  return text;
+}
+
+/// What the symbol table holds besides names and addresses.
 Fields symbol_fields(const Image& image) {
-  // This entry tells a debugger which object file holds the DWARF, and when that was written.
-  constexpr std::uint8_t object_file = 0x66;
   StringTable names(image.strings);
   Fields fields;
   for (const Symbol& symbol : image.read_symbols(names)) {
-    const bool has_time = symbol.type == object_file;
-    fields.push_back({Kind::text, "symbol",
-                      fmt::format("{:016x} type {:#04x} section {} flags {:#x} {}", has_time ? 0 : symbol.value,
-                                  symbol.type, symbol.section, symbol.description, escape_bytes(symbol.name))});
-    if (has_time)
+    if (symbol.names_object_file())
       fields.push_back({Kind::build_time, "time of the object", utc_time(static_cast<std::int64_t>(symbol.value))});
   }
   fields.push_back({Kind::content, "other strings", names.unused()});
@@ -39,17 +46,20 @@ Fields symbol_fields(const Image& image) {
 
 void describe_image(const std::shared_ptr<const Image>& image, Description& out) {
   describe_commands(*image, out);
-  out.views.push_back({.title = "symbols", .covers = {image->symbols, image->strings}, .fields = [image] {
-                         return symbol_fields(*image);
-                       }});
+  const std::vector<Bytes> symbols{image->symbols, image->strings};
+  out.views.push_back(
+      {.title = "symbols", .covers = symbols, .text = [image] { return symbols_text(*image); }, .by_address = true});
+  out.views.push_back(
+      {.title = "symbol table", .depends_on = symbols, .fields = [image] { return symbol_fields(*image); }});
   out.views.push_back({.title = "table sizes", .kind = Kind::size, .text = [image] {
                          return fmt::format("functions: {}\n", image->read_function_starts().size());
                        }});
   for (const Segment& segment : image->segments) {
     for (const Section& section : segment.sections) {
-      const std::string name = section.segment + "," + section.name;
+      const std::string name = section.title();
       const Kind kind = section.is_code() ? Kind::code : section.is_dwarf() ? dwarf_kind(section.name) : Kind::text;
       out.views.push_back(dump_view("section " + name, kind, section.bytes, section.address));
+      out.views.back().by_address = !section.is_dwarf();
       out.views.push_back(
           dump_view("relocations of " + name, kind == Kind::text ? Kind::content : kind, section.relocations));
     }
@@ -68,7 +78,10 @@ void add_architecture(const Bytes& bytes, Allowance& allowance, Description& out
   out.claimed.insert(out.claimed.end(), part.claimed.begin(), part.claimed.end());
   out.members.push_back({.name = architecture_name(image->cpu, image->cpu_subtype),
                          .type = Member::Type::part,
-                         .describe = [views = std::move(part.views)](Description& inner) { inner.views = views; }});
+                         .describe = [image, views = std::move(part.views)](Description& inner) {
+                           inner.views = views;
+                           inner.program = [image] { return make_program(image); };
+                         }});
 }
 
 void describe(const File& file, Description& out) {

@@ -78,17 +78,19 @@ std::uint64_t end_of(const Image& image, const Section& section) {
   return align_up(std::uint64_t{section.address} + section.memory_size, image.section_alignment);
 }
 
-void add_directories(const Image& image, Fields& fields) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"export", "import", "resource", "exception", "certificate", "base relocation",
-                                       "debug", "architecture", "global pointer", "TLS", "load configuration",
-                                       "bound import", "import address", "delayed import", "CLR", "reserved"});
+/// The signature is left to the headers, as it is not loaded.
+View directories_view(const Image& image) {
+  Fields fields;
+  std::vector<Bytes> covers;
   for (std::size_t i = 0; i < image.directories.size(); ++i) {
+    if (static_cast<Table>(i) == Table::certificates) continue;
     const auto [address, size] = image.directories[i];
-    const bool is_signature = static_cast<Table>(i) == Table::certificates;
-    fields.push_back({is_signature ? Kind::signature : Kind::content, fmt::format("{} table", names.at(i)),
-                      fmt::format("{} bytes at {}", size, is_signature ? hex_number(address) : place(image, address))});
+    fields.push_back({Kind::content, directory_name(i), fmt::format("{} bytes at {}", size, place(image, address))});
+    covers.push_back(image.optional_header.slice((image.is_64_bit ? 112 : 96) + 8 * i, 8));
   }
+  View view = address_view("places of tables", std::move(fields), std::move(covers));
+  view.raw_kind = Kind::offset;
+  return view;
 }
 
 Fields header_fields(const Image& image, Kind time_kind) {
@@ -148,7 +150,9 @@ Fields header_fields(const Image& image, Kind time_kind) {
               {"loader flags"},
               {"number of directories"}},
              fields);
-  add_directories(image, fields);
+  const Directory signature = image.directory(Table::certificates);
+  fields.push_back(
+      {Kind::signature, "certificate table", fmt::format("{} bytes at {:#x}", signature.size, signature.address)});
   reader.skip(8 * image.directories.size());
   if (!reader.at_end()) fields.push_back({Kind::content, "further bytes", to_hex(reader.text(reader.remaining()))});
   return fields;
@@ -164,8 +168,7 @@ Fields section_fields(const Image& image) {
     fields.push_back({name.starts_with('/') ? Kind::offset : Kind::content, section.name + " stored name",
                       escape_bytes(trim_end(name, {"\0", 1}))});
     // The size says nothing of its own if it only tells the content from the padding.
-    const bool size_follows =
-        section.memory_size <= section.bytes.size() && section.bytes.from(section.memory_size).all_zero();
+    const bool size_follows = section.memory_size <= section.bytes.size() && section.has_plain_padding();
     const bool address_follows =
         holds_file(section) || (previous != nullptr && section.address == end_of(image, *previous));
     read_slots(reader,
@@ -196,6 +199,7 @@ bool holds_file(const Section& section) {
 void describe_headers(const Image& image, Kind time_kind, Description& out) {
   describe_dos_program(image, out);
   out.views.push_back(fields_view("PE headers", header_fields(image, time_kind)));
+  out.views.push_back(directories_view(image));
   out.views.push_back(fields_view("section table", section_fields(image)));
   out.claimed.insert(out.claimed.end(), {image.coff_header, image.optional_header});
   for (const Section& section : image.sections) out.claimed.push_back(section.header);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "io/allowance.h"
 #include "io/reader.h"
@@ -38,6 +39,20 @@ Section read_section(const Bytes& header, const Image& image) {
 }
 
 }  // namespace
+
+std::string directory_name(std::size_t index) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"export", "import", "resource", "exception", "certificate", "base relocation",
+                                       "debug", "architecture", "global pointer", "TLS", "load configuration",
+                                       "bound import", "import address", "delayed import", "CLR", "reserved"});
+  return fmt::format("{} table", names.at(index));
+}
+
+bool Section::has_plain_padding() const {
+  const Bytes padding = bytes.clamp(memory_size, bytes.size());
+  return padding.all_zero() ||
+         (is_code() && memory_size != 0 && padding.view().find_first_not_of('\xcc') == std::string_view::npos);
+}
 
 bool is_image(const Bytes& file) {
   if (file.size() < dos_header_size || !file.starts_with("MZ")) return false;
@@ -95,6 +110,13 @@ Bytes Image::from(std::uint64_t address) const {
   const Section* section = section_at(address);
   if (section == nullptr) throw BadInput(fmt::format("address {:#x} is in no section", address));
   return section->bytes.from(address - section->address);
+}
+
+std::optional<std::uint64_t> Image::address_of(const Bytes& part) const {
+  for (const Section& section : sections) {
+    if (const auto offset = section.bytes.offset_of(part)) return section.address + *offset;
+  }
+  return std::nullopt;
 }
 
 Bytes Image::table(Table table) const {

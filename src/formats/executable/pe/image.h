@@ -5,6 +5,7 @@
 // to the image base.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,12 @@ namespace diffcause::executable::pe {
 constexpr std::size_t dos_header_size = 64;
 constexpr std::size_t symbol_size = 18;
 
+namespace cpu {
+constexpr std::uint16_t x86 = 0x14c;
+constexpr std::uint16_t x86_64 = 0x8664;
+constexpr std::uint16_t arm64 = 0xaa64;
+}  // namespace cpu
+
 enum class Table : std::size_t {
   exports = 0,
   imports = 1,
@@ -23,6 +30,7 @@ enum class Table : std::size_t {
   certificates = 4,  ///< the one whose address is an offset in the file
   base_relocations = 5,
   debug = 6,
+  import_slots = 12,
   delayed_imports = 13,
   clr = 14,
 };
@@ -42,6 +50,10 @@ struct Section {
 
   [[nodiscard]] bool is_code() const { return (flags & 0x20000020U) != 0; }
   [[nodiscard]] bool is_discardable() const { return (flags & 0x02000000U) != 0; }
+  [[nodiscard]] bool is_writable() const { return (flags & 0x80000000U) != 0; }
+  [[nodiscard]] bool is_dwarf() const { return name.starts_with(".debug_") && is_discardable() && !is_code(); }
+  /// Whether all that is stored after its size in memory is what linkers pad with.
+  [[nodiscard]] bool has_plain_padding() const;
 };
 
 struct Image {
@@ -52,6 +64,8 @@ struct Image {
   [[nodiscard]] const Section* section_at(std::uint64_t address) const;
   /// From `address` to the end of its section. Throws BadInput if there is none.
   [[nodiscard]] Bytes from(std::uint64_t address) const;
+  /// The address of bytes that were sliced from a section.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(const Bytes& part) const;
   /// Empty if the image has no such table.
   [[nodiscard]] Bytes table(Table table) const;
   [[nodiscard]] std::size_t pointer_size() const { return is_64_bit ? 8 : 4; }
@@ -69,6 +83,9 @@ struct Image {
   std::vector<Directory> directories;
   std::vector<Section> sections;
 };
+
+/// Such as `export table`.
+std::string directory_name(std::size_t index);
 
 /// Goes by the two signatures and the magic of the optional header.
 bool is_image(const Bytes& file);

@@ -6,6 +6,7 @@
 
 #include "formats/executable/formats.h"
 #include "formats/executable/pe/headers.h"
+#include "formats/executable/pe/program.h"
 #include "formats/executable/pe/stamps.h"
 #include "formats/executable/pe/tables.h"
 #include "io/digest.h"
@@ -14,6 +15,8 @@
 namespace diffcause {
 namespace executable::pe {
 namespace {
+
+constexpr std::size_t usual_file_alignment = 512;
 
 std::string imports_text(const Image& image) {
   std::string text;
@@ -38,16 +41,12 @@ std::string counts_text(const Image& image) {
 }
 
 std::string symbols_text(const Image& image) {
-  constexpr std::uint8_t file_class = 103;
   StringTable names(image.string_table);
   std::string text;
   for (const Symbol& symbol : read_symbols(image, names)) {
-    const std::string_view auxiliary = symbol.auxiliary.view();
     text += fmt::format("{:08x} section {} type {:#x} class {} {}", symbol.value, symbol.section, symbol.type,
                         symbol.storage_class, escape_bytes(symbol.name));
-    if (!auxiliary.empty())
-      text +=
-          " " + (symbol.storage_class == file_class ? escape_bytes(trim_end(auxiliary, {"\0", 1})) : to_hex(auxiliary));
+    if (!symbol.auxiliary.empty()) text += " " + auxiliary_text(symbol);
     text += '\n';
   }
   return text + "other strings: " + names.unused(4) + "\n";
@@ -74,19 +73,7 @@ Fields certificate_fields(const Bytes& table) {
 
 Kind kind_of(const Section& section) {
   if (section.is_code()) return Kind::code;
-  return section.name.starts_with(".debug_") && section.is_discardable() ? dwarf_kind(section.name) : Kind::text;
-}
-
-/// The bytes with zeros in place of the stamps.
-Bytes without(const Bytes& bytes, const std::vector<Bytes>& places) {
-  std::string copy;
-  for (const Bytes& place : places) {
-    const std::optional<std::size_t> start = bytes.offset_of(place);
-    if (!start || place.empty()) continue;
-    if (copy.empty()) copy = bytes.view();
-    copy.replace(*start, place.size(), place.size(), '\0');
-  }
-  return copy.empty() ? bytes : Bytes(std::move(copy));
+  return section.is_dwarf() ? dwarf_kind(section.name) : Kind::text;
 }
 
 void describe_sections(const Image& image, const Stamps& stamps, Description& out) {
@@ -94,8 +81,9 @@ void describe_sections(const Image& image, const Stamps& stamps, Description& ou
     if (holds_file(section)) {
       out.members.push_back({.name = section.name, .bytes = section.bytes.clamp(0, section.memory_size)});
     } else if (!section.bytes.empty()) {
-      out.views.push_back(dump_view("section " + section.name, kind_of(section), without(section.bytes, stamps.places),
+      out.views.push_back(dump_view("section " + section.name, kind_of(section), without(section.bytes, stamps),
                                     image.base + section.address));
+      out.views.back().by_address = !section.is_dwarf();
       out.claimed.push_back(section.bytes);
     }
   }
@@ -111,11 +99,20 @@ void describe(const File& file, Description& out) {
   out.views.push_back({.title = "exports", .kind = Kind::content, .text = [image] { return exports_text(*image); }});
   out.views.push_back({.title = "table sizes", .kind = Kind::size, .text = [image] { return counts_text(*image); }});
   if (!image->string_table.empty()) {
-    out.views.push_back({.title = "symbols", .covers = {image->symbol_table, image->string_table}, .text = [image] {
-                           return symbols_text(*image);
-                         }});
+    out.views.push_back({.title = "symbols",
+                         .covers = {image->symbol_table, image->string_table},
+                         .text = [image] { return symbols_text(*image); },
+                         .by_address = true});
+    const std::uint64_t end = *file.bytes.offset_of(image->string_table) + image->string_table.size();
+    const Bytes padding = file.bytes.clamp(end, align_up(end, usual_file_alignment) - end);
+    if (padding.all_zero()) {
+      out.views.push_back({.title = "end of the symbols", .covers = {padding}, .fields = [padding] {
+                             return Fields{{Kind::size, "zero bytes", std::to_string(padding.size())}};
+                           }});
+    }
   }
   describe_sections(*image, stamps, out);
+  if (out.damage.empty()) out.program = [image, stamps] { return make_program(image, stamps); };
   if (const Bytes table = image->table(Table::certificates); !table.empty()) {
     out.views.push_back(
         {.title = "Authenticode", .covers = {table}, .fields = [table] { return certificate_fields(table); }});

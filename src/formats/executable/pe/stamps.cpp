@@ -48,10 +48,11 @@ void add_codeview(const Bytes& record, Stamps& stamps) {
   add(stamps, Kind::build_id, "PDB GUID", guid, guid_text(guid));
   add(stamps, Kind::build_id, "PDB age", age, std::to_string(Reader(age).u32()));
   add(stamps, Kind::text, "PDB path", record.slice(24, path.size()), std::string(path));
+  stamps.paths.push_back(record.clamp(24, path.size() + 1));
 }
 
 void add_debug_directory(const Image& image, Stamps& stamps) {
-  std::vector<Bytes> entries;
+  std::vector<Bytes>& entries = stamps.debug_entries;
   for (Reader reader(image.table(Table::debug));
        reader.remaining() >= debug_entry_size && entries.size() < most_debug_entries;) {
     entries.push_back(reader.bytes(debug_entry_size));
@@ -96,6 +97,7 @@ class ResourceWalk {
       if (target >= is_offset) {
         visit(target - is_offset, child, level + 1);
       } else {
+        stamps_.resource_entries.push_back(table_.slice(target, 8));
         stamps_.fields.push_back(
             {Kind::size, "size of resource " + child, std::to_string(Reader(table_).seek(target).skip(4).u32())});
       }
@@ -167,6 +169,17 @@ void add_assembly(const Image& image, Stamps& stamps) {
 }
 
 }  // namespace
+
+Bytes without(const Bytes& bytes, const Stamps& stamps) {
+  std::string copy;
+  for (const Bytes& place : stamps.places) {
+    const std::optional<std::size_t> start = bytes.offset_of(place);
+    if (!start || place.empty()) continue;
+    if (copy.empty()) copy = bytes.view();
+    copy.replace(*start, place.size(), place.size(), '\0');
+  }
+  return copy.empty() ? bytes : Bytes(std::move(copy));
+}
 
 Stamps read_stamps(const Image& image, std::vector<std::string>& damage) {
   Stamps stamps;

@@ -19,6 +19,7 @@ void read_thunks(const Image& image, std::uint64_t names, Import next, Allowance
     allowance.spend(sizeof(Import) + next.library.size());
     const bool by_ordinal = thunk >> (8 * width - 1) != 0;
     next.name = by_ordinal ? "#" + std::to_string(thunk & 0xffffU) : name_at(image, thunk + 2, allowance);
+    next.thunk = thunk;
     all.push_back(next);
     next.slot += width;
   }
@@ -92,6 +93,12 @@ std::vector<Symbol> read_symbols(const Image& image, StringTable& names) {
   return all;
 }
 
+std::string auxiliary_text(const Symbol& symbol) {
+  constexpr std::uint8_t file_class = 103;
+  const std::string_view bytes = symbol.auxiliary.view();
+  return symbol.storage_class == file_class ? escape_bytes(trim_end(bytes, {"\0", 1})) : to_hex(bytes);
+}
+
 std::vector<BaseRelocation> read_base_relocations(const Image& image) {
   std::vector<BaseRelocation> all;
   for (Reader reader(image.table(Table::base_relocations)); reader.remaining() >= 8;) {
@@ -107,8 +114,7 @@ std::vector<BaseRelocation> read_base_relocations(const Image& image) {
 }
 
 std::vector<std::uint32_t> read_function_starts(const Image& image) {
-  constexpr std::uint16_t x86_64 = 0x8664;
-  const std::size_t entry_size = image.machine == x86_64 ? 12 : 8;
+  const std::size_t entry_size = image.machine == cpu::x86_64 ? 12 : 8;
   std::vector<std::uint32_t> starts;
   for (Reader reader(image.table(Table::exceptions)); reader.remaining() >= entry_size; reader.skip(entry_size - 4))
     starts.push_back(reader.u32());

@@ -13,8 +13,9 @@ namespace diffcause::executable::pe {
 
 struct Import {
   std::string library;
-  std::string name;        ///< or `#` and an ordinal
-  std::uint64_t slot = 0;  ///< where the loader writes its address
+  std::string name;         ///< or `#` and an ordinal
+  std::uint64_t slot = 0;   ///< where the loader writes its address
+  std::uint64_t thunk = 0;  ///< what names it in the lookup table
   bool delayed = false;
 };
 
@@ -43,6 +44,7 @@ std::vector<Import> read_imports(const Image& image);
 std::vector<Export> read_exports(const Image& image);
 /// `names` is made from the image's string table.
 std::vector<Symbol> read_symbols(const Image& image, StringTable& names);
+std::string auxiliary_text(const Symbol& symbol);
 std::vector<BaseRelocation> read_base_relocations(const Image& image);
 /// From the exception table, which x86-64 and ARM have. It leaves out functions that call nothing.
 std::vector<std::uint32_t> read_function_starts(const Image& image);
