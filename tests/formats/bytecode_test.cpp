@@ -127,6 +127,23 @@ END)");
   expect_no_byte_hides("a", "version", 30);
 }
 
+TEST_F(JavaClass, AttributesOfScalaAreResolved) {
+  sh(R"(python3 - <<'END'
+import struct
+def save(name, texts, flags):
+    def n(text): return 2 + texts.index(text)
+    def attribute(name, body): return struct.pack('>HI', n(name), len(body)) + body
+    pool = struct.pack('>BH', 7, n('A')) + b''.join(struct.pack('>BH', 1, len(t)) + t.encode() for t in texts)
+    inline = struct.pack('>BBHHHHHB', 1, 4, n('run'), n('()V'), 1, n('run'), n('()V'), flags)
+    open(name, 'wb').write(struct.pack('>IHHH', 0xcafebabe, 0, 52, len(texts) + 2) + pool + struct.pack('>7H', 1, 1, 0, 0, 0, 0, 2)
+                           + attribute('ScalaSig', bytes([5, 2, 0])) + attribute('ScalaInlineInfo', inline))
+texts = ['A', 'run', '()V', 'ScalaSig', 'ScalaInlineInfo']
+save('a', texts, 0); save('renumbered', texts[::-1], 0); save('final', texts, 1)
+END)");
+  EXPECT_EQ(verdict("a renumbered"), "noise-only: serialization");
+  EXPECT_THAT(verdict("a final"), testing::StartsWith("real-change"));
+}
+
 TEST_F(JavaClass, DebugAttributesLeaveTheBytecodeEqual) {
   sh(std::string(javac) + " -g -d a A.java && " + std::string(javac) + " -g:none -d b A.java");
   EXPECT_THAT(report("a/A.class b/A.class"), AllOf(HasSubstr("+all of LocalVariableTable: absent"),

@@ -17,6 +17,7 @@ namespace {
 //   p  an address              r  an address and a length    /  starts a line, and reads nothing
 //   a  an annotation           e  an annotation's value      t  the target of a type annotation
 //   v  a type in a frame       A  attributes                 #  starts a line with the number of the item
+//   I  what Scala may inline
 //   [...], (...)  a count of two bytes or one, and that many of what they enclose
 struct Attribute {
   std::string_view name;
@@ -56,6 +57,12 @@ constexpr auto attributes = std::to_array<Attribute>({
     {"RuntimeVisibleTypeAnnotations", "[/t(11)a]"},
     {"Signature", "c"},
     {"Synthetic", ""},
+    // Those of javac's options and of Scala.
+    {"CompilationID", "c"},
+    {"SourceID", "c"},
+    {"ScalaInlineInfo", "I"},
+    {"ScalaSig", "*"},
+    {"TASTY", "*"},
 });
 
 constexpr int deepest_nesting = 200;
@@ -125,6 +132,12 @@ void AttributeWriter::write_item(Reader& reader, char letter, int depth) {
       const std::int64_t start = reader.u16();
       word(instructions(reader).ordinal(start));
       return word(instructions(reader).ordinal(start + reader.u16()));
+    }
+    case 'I': {
+      // A version and flags, which say whether a type of `this` and a single abstract method come before the methods.
+      const unsigned flags = Reader(reader).skip(1).u8();
+      write(reader, (flags & 2U) != 0 ? "11c" : "11", depth);
+      return write(reader, (flags & 4U) != 0 ? "cc[/cc1]" : "[/cc1]", depth);
     }
     case 'v': {
       constexpr auto types = std::to_array<std::string_view>(
