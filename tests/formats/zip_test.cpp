@@ -171,6 +171,7 @@ for name, host, recorded in ('a', 'one', 'one'), ('b', 'other', 'other'), ('wron
     member = {'x.dist-info/WHEEL': inner(host)}
     make(name + '.whl', member | {own: swap(record(inner(recorded))) + own + ',,\n'})
     make(name + '.jar', member | {'META-INF/MANIFEST.MF': 'Manifest-Version: 1.0\r\n\r\n' + swap(section(inner(recorded)))})
+make('unsigned.jar', member | {'META-INF/MANIFEST.MF': 'Manifest-Version: 1.0\r\n\r\n'})
 make('c.whl', {own: record('') + own + ',,\n'})
 make('d.whl', {own: own + ',,\n' + record('')})
 )");
@@ -179,6 +180,9 @@ make('d.whl', {own: own + ',,\n' + record('')})
     EXPECT_EQ(verdict(fmt::format("a.{0} wrong.{0}", kind)), "real-change: build-host content");
   }
   EXPECT_THAT(report("a.whl b.whl"), AllOf(HasSubstr("+x.dist-info/WHEEL,sha256="), Not(HasSubstr("line order"))));
+  for (const char* pair : {"unsigned.jar b.jar", "b.jar unsigned.jar"})
+    EXPECT_THAT(verdict(pair), testing::StartsWith("noise-only"));
+  EXPECT_THAT(verdict("unsigned.jar wrong.jar"), testing::StartsWith("real-change: content"));
   EXPECT_EQ(verdict("c.whl d.whl"), "noise-only: content-order");
 }
 

@@ -18,9 +18,22 @@ namespace {
 constexpr std::size_t longest_section_name = 1024;
 constexpr std::size_t usual_line_width = 72;
 
+struct Spelling {
+  DigestAlgorithm algorithm;
+  std::string_view text;
+};
+
+constexpr auto digest_attributes = std::to_array<Spelling>({{DigestAlgorithm::md5, "MD5-Digest"},
+                                                            {DigestAlgorithm::sha1, "SHA1-Digest"},
+                                                            {DigestAlgorithm::sha1, "SHA-1-Digest"},
+                                                            {DigestAlgorithm::sha256, "SHA-256-Digest"},
+                                                            {DigestAlgorithm::sha384, "SHA-384-Digest"},
+                                                            {DigestAlgorithm::sha512, "SHA-512-Digest"}});
+
 struct Parsed {
   Fields fields;
   std::string order;  ///< a line for each thing whose place has no meaning
+  std::vector<ManifestDigest> digests;
 
   void add(Kind kind, std::string name, std::string_view value) {
     fields.push_back({kind, std::move(name), std::string(value), true});
@@ -132,16 +145,26 @@ std::optional<Parsed> parse_manifest(std::string_view text) {
       parsed.add(main_attribute_kind(name), name, value);
       parsed.order += name + "\n";
     } else {
-      const std::optional<std::string> digest = name.ends_with("-Digest") ? digest_as_hex(value) : std::nullopt;
+      const auto* known = std::ranges::find(digest_attributes, name, &Spelling::text);
+      const std::optional<std::string> digest = known != digest_attributes.end() ? digest_as_hex(value) : std::nullopt;
+      if (digest) parsed.digests.push_back({section, known->algorithm, *digest});
       parsed.add(digest ? Kind::digest : Kind::text, fmt::format("{}, {}", section, name), digest.value_or(value));
     }
   }
   return parsed;
 }
 
+bool is_in_zip(const File& file) { return !file.ancestors.empty() && file.ancestors.back().format == zip_format.id; }
+
 template <std::optional<Parsed> (*parse)(std::string_view)>
 void describe(const File& file, Description& out) {
-  const auto parsed = std::make_shared<const Parsed>(parse(file.bytes.view()).value_or(Parsed()));
+  const auto parsed = std::make_shared<Parsed>(parse(file.bytes.view()).value_or(Parsed()));
+  if (is_in_zip(file) && file.name == jar_manifest_name && file.bytes.size() <= largest_manifest) {
+    // The zip lists those that are wrong.
+    for (Field& field : parsed->fields) {
+      if (field.kind == Kind::digest) field.kind = Kind::checksum;
+    }
+  }
   out.views.push_back({.kind = Kind::echo,
                        .covers = {file.bytes},
                        .text = [bytes = file.bytes] { return std::string(bytes.view()); },
@@ -149,8 +172,6 @@ void describe(const File& file, Description& out) {
                        .notes_order = true});
   out.views.push_back({.title = "line order", .kind = Kind::path_list, .text = [parsed] { return parsed->order; }});
 }
-
-bool is_in_zip(const File& file) { return !file.ancestors.empty() && file.ancestors.back().format == zip_format.id; }
 
 bool recognises_manifest(const File& file) {
   return (file.name == jar_manifest_name || file.name.ends_with(".dist-info/WHEEL")) &&
@@ -177,24 +198,19 @@ bool is_in_meta_inf(std::string_view name, std::string_view suffix) {
   return name.starts_with("META-INF/") && name.ends_with(suffix) && std::ranges::count(name, '/') == 1;
 }
 
+std::vector<ManifestDigest> manifest_digests(std::string_view text) {
+  if (text.find("-Digest: ") == std::string_view::npos) return {};
+  return parse_manifest(text).value_or(Parsed()).digests;
+}
+
 std::vector<DigestAlgorithm> digests_named_in(std::string_view text) {
-  struct Spelling {
-    DigestAlgorithm algorithm;
-    std::string_view one;
-    std::string_view other;
-  };
-  constexpr std::array<Spelling, 6> spellings = {{
-      {DigestAlgorithm::length, ",sha", ",md5="},
-      {DigestAlgorithm::md5, ",md5=", "\nMD5-Digest:"},
-      {DigestAlgorithm::sha1, "\nSHA-1-Digest:", "\nSHA1-Digest:"},
-      {DigestAlgorithm::sha256, ",sha256=", "\nSHA-256-Digest:"},
-      {DigestAlgorithm::sha384, ",sha384=", "\nSHA-384-Digest:"},
-      {DigestAlgorithm::sha512, ",sha512=", "\nSHA-512-Digest:"},
-  }};
-  std::vector<DigestAlgorithm> algorithms;
-  for (const auto& [algorithm, one, other] : spellings) {
-    if (text.find(one) != std::string_view::npos || text.find(other) != std::string_view::npos)
-      algorithms.push_back(algorithm);
+  constexpr auto spellings = std::to_array<Spelling>({{DigestAlgorithm::md5, ",md5="},
+                                                      {DigestAlgorithm::sha256, ",sha256="},
+                                                      {DigestAlgorithm::sha384, ",sha384="},
+                                                      {DigestAlgorithm::sha512, ",sha512="}});
+  std::vector<DigestAlgorithm> algorithms{DigestAlgorithm::length};
+  for (const auto& [algorithm, spelling] : spellings) {
+    if (text.find(spelling) != std::string_view::npos) algorithms.push_back(algorithm);
   }
   return algorithms;
 }

@@ -2,6 +2,7 @@
 
 // The text files in which wheels and jars record the digests of their other members.
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,19 @@ bool is_wheel_record(std::string_view name);
 /// Whether `name` lies directly in META-INF, and ends with `suffix`.
 bool is_in_meta_inf(std::string_view name, std::string_view suffix);
 
-/// The algorithms that a RECORD or a manifest uses.
+/// More of a manifest or a RECORD is not read for its digests.
+constexpr std::size_t largest_manifest = 64 * mebibyte;
+
+struct ManifestDigest {
+  std::string member;
+  DigestAlgorithm algorithm = DigestAlgorithm::sha256;
+  std::string value;  ///< in hexadecimal
+};
+
+/// The digests of members that signing has added to a jar's manifest. The zip around it must check them.
+std::vector<ManifestDigest> manifest_digests(std::string_view text);
+
+/// The algorithms that a RECORD uses.
 std::vector<DigestAlgorithm> digests_named_in(std::string_view text);
 
 }  // namespace diffcause::zip

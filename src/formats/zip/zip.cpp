@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 
 #include "formats/entry.h"
 #include "formats/zip/content.h"
@@ -77,17 +79,56 @@ Member make_member(const std::shared_ptr<State>& state, std::size_t index, Works
   return member;
 }
 
-/// The digests that a wheel's RECORD or a jar's manifest has of the other members.
-std::vector<DigestAlgorithm> recorded_digests(const Archive& archive, Workspace& workspace) {
-  constexpr std::size_t largest_manifest = 64 * mebibyte;
-  const auto found =
-      std::ranges::find_if(archive.entries, [](const Entry& entry) { return is_wheel_record(entry.name); });
-  const auto entry =
-      found != archive.entries.end() ? found : std::ranges::find(archive.entries, jar_manifest_name, &Entry::name);
-  if (entry == archive.entries.end()) return {};
+Bytes read_manifest(const Entry& entry, Workspace& workspace) {
   std::string ignored;
-  return digests_named_in(
-      StreamReader(open_entry(*entry, ignored, workspace), workspace).take(largest_manifest).view());
+  return StreamReader(open_entry(entry, ignored, workspace), workspace).take(largest_manifest);
+}
+
+/// The digests that a wheel's RECORD has of the other members.
+std::vector<DigestAlgorithm> recorded_digests(const Archive& archive, Workspace& workspace) {
+  const auto record =
+      std::ranges::find_if(archive.entries, [](const Entry& entry) { return is_wheel_record(entry.name); });
+  if (record == archive.entries.end()) return {};
+  return digests_named_in(read_manifest(*record, workspace).view());
+}
+
+std::string digest_of(const Entry& entry, DigestAlgorithm algorithm, Workspace& workspace) {
+  std::string ignored;
+  StreamReader content(open_entry(entry, ignored, workspace), workspace);
+  Digester digester(algorithm);
+  for (Bytes piece = content.take(mebibyte); !piece.empty(); piece = content.take(mebibyte)) digester.add(piece);
+  return digester.finish();
+}
+
+Fields wrong_digests(const Archive& archive, Workspace& workspace) {
+  std::map<std::string_view, const Entry*> members;  // none for a name that several have
+  for (const Entry& entry : archive.entries) {
+    if (!members.emplace(entry.name, &entry).second) members[entry.name] = nullptr;
+  }
+  Fields fields;
+  std::set<std::pair<const Entry*, DigestAlgorithm>> checked;
+  for (const Entry& entry : archive.entries) {
+    if (entry.name != jar_manifest_name) continue;
+    for (const auto& [name, algorithm, value] : manifest_digests(read_manifest(entry, workspace).view())) {
+      const auto found = members.find(name);
+      const Entry* member = found != members.end() ? found->second : nullptr;
+      if (member == nullptr || !checked.emplace(member, algorithm).second ||
+          digest_of(*member, algorithm, workspace) != value)
+        fields.push_back({Kind::content, name, value});
+    }
+  }
+  return fields;
+}
+
+/// Signing gives a digest even to members that are equal on both sides, which the comparison never opens.
+View wrong_digests_view(const std::shared_ptr<State>& state, Workspace& workspace) {
+  View view{.title = "wrong digests in the manifest", .depends_on = {Bytes()}, .fields = [state, &workspace] {
+              return wrong_digests(state->archive, workspace);
+            }};
+  for (const Entry& entry : state->archive.entries) {
+    if (entry.name == jar_manifest_name) view.depends_on.push_back(entry.data);
+  }
+  return view;
 }
 
 /// What could not be decoded is not accounted for by any content.
@@ -128,6 +169,7 @@ void describe(const File& file, Description& out) {
   out.claimed.insert(out.claimed.end(), archive.end_records.begin(), archive.end_records.end());
   out.views.push_back({.title = "end of archive", .fields = [state] { return state->archive.end_fields; }});
   out.views.push_back(problems_view(state));
+  out.views.push_back(wrong_digests_view(state, file.workspace));
 }
 
 }  // namespace
