@@ -48,7 +48,9 @@ Options parse_arguments(std::span<const std::string> arguments) {
       throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
     }
   }
-  if (options.action == Options::Action::compare && options.paths.size() != 2) {
+  if (options.stored_report && !options.paths.empty())
+    throw UsageError("--load-existing-diff takes the place of the paths");
+  if (options.action == Options::Action::compare && !options.stored_report && options.paths.size() != 2) {
     throw UsageError(fmt::format("two paths are needed, not {}; see --help", options.paths.size()));
   }
   return options;

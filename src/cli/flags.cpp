@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 
@@ -54,6 +55,22 @@ void set_debug_files(Options& options, Value value) {
       choice<CompareOptions::DebugFiles>(value, {{"no", never}, {"auto", automatic}, {"yes", beside}});
 }
 
+void add_ignored(Options& options, Value value) {
+  for (const std::string_view word : split(value, ',')) {
+    const std::string_view name = trim(word);
+    const auto* found = std::ranges::find(cause_names, name);
+    if (found != cause_names.end()) {
+      options.ignored.causes.insert(static_cast<Cause>(found - cause_names.begin()));
+    } else if (name == "noise") {
+      options.ignored.noise = true;
+    } else {
+      std::string names = "noise";
+      for (const std::string_view known : cause_names) names.append(", ").append(known);
+      throw UsageError(fmt::format("'{}' is not one of {}", name, names));
+    }
+  }
+}
+
 constexpr std::size_t any = 1'000'000'000;
 
 constexpr auto flags = std::to_array<Flag>({
@@ -63,6 +80,9 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value) { o.explain = true; }},
     {"--explain-json", "FILE", "Write the explanation as JSON, with full lists",
      [](Options& o, Value v) { o.explain_json = v; }},
+    {"--ignore", "CAUSE,...", "Leave out differences with these causes; noise is every harmless one", add_ignored},
+    {"--load-existing-diff", "FILE", "Read a stored text or JSON report, in place of comparing",
+     [](Options& o, Value v) { o.stored_report = v; }},
     {"--text-color", "WHEN", "Colour the text: never, auto (on a terminal) or always", set_colour},
     {"--diff-context", "N", "Lines of context around a change (default 7)",
      [](Options& o, Value v) { o.compare.context_lines = number(v, 0, any); }},

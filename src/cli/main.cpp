@@ -14,6 +14,7 @@
 #include "io/tasks.h"
 #include "io/text.h"
 #include "report/escape.h"
+#include "report/stored/load.h"
 
 namespace diffcause {
 namespace {
@@ -31,8 +32,15 @@ ExitStatus run(const std::string& program, const Options& options) {
   if (options.action == Options::Action::list_tools) return print(tool_list(options.tool_list));
   if (options.action == Options::Action::list_substvars) return print(debian_substvars());
   Difference root;
-  run_with_threads(options.jobs, [&] { root = compare_paths(options.paths[0], options.paths[1], options.compare); });
-  write_outputs(root, options);
+  Explanation explanation;
+  run_with_threads(options.jobs, [&] {
+    root = options.stored_report ? load_report(*options.stored_report)
+                                 : compare_paths(options.paths[0], options.paths[1], options.compare);
+    // The explanation tells of everything, also of what the report and the exit status then ignore.
+    if (options.wants_explanation()) explanation = explain(root);
+    if (options.ignored.any()) remove_ignored(root, options.ignored);
+  });
+  write_outputs(root, explanation, options);
   return root.empty() ? same : different;
 }
 

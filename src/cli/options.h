@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compare/options.h"
+#include "explain/ignore.h"
 
 namespace diffcause {
 
@@ -20,6 +21,8 @@ struct Options {
   Action action = Action::compare;
   std::vector<std::string> paths;
   CompareOptions compare;
+  std::optional<std::string> stored_report;
+  Ignored ignored;
   std::size_t jobs = 0;
   ToolList tool_list;
 
@@ -31,6 +34,7 @@ struct Options {
   Colour colour = Colour::automatic;
 
   [[nodiscard]] bool names_an_output() const { return text || json || explain_json || explain; }
+  [[nodiscard]] bool wants_explanation() const { return explain || explain_json || !names_an_output(); }
 };
 
 }  // namespace diffcause

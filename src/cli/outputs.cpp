@@ -26,13 +26,14 @@ void write_to(const std::optional<std::string>& path, const std::function<void(O
 
 }  // namespace
 
-void write_outputs(const Difference& root, const Options& options) {
+void write_outputs(const Difference& root, const Explanation& explanation, const Options& options) {
   const bool by_default = !options.names_an_output() && !root.empty();
-  const Explanation explanation = by_default || options.explain || options.explain_json ? explain(root) : Explanation();
   const auto explanation_text = [&](Output& out) {
     write_explanation_text(explanation, wants_colour(options, out), out);
   };
-  const auto text_report = [&](Output& out) { write_text_report(root, wants_colour(options, out), out); };
+  const auto text_report = [&](Output& out) {
+    write_text_report(root, {.colour = wants_colour(options, out), .shorten_lines = !options.stored_report}, out);
+  };
 
   if (by_default) {
     write_to("-", [&](Output& out) {

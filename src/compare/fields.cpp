@@ -37,7 +37,8 @@ std::string facts_diff(const std::vector<Fact>& facts) {
   std::string lines;
   Sides<std::size_t> count{};
   for (const Fact& fact : facts) {
-    const std::string label = (fact.member.empty() ? "" : fact.member + ": ") + fact.name + ": ";
+    const std::string label =
+        (fact.member.empty() ? "" : fact.member + ": ") + (fact.name.empty() ? "" : fact.name + ": ");
     if (fact.left) lines += "-" + as_one_line(label + *fact.left) + "\n";
     if (fact.right) lines += "+" + as_one_line(label + *fact.right) + "\n";
     count.left += fact.left ? 1 : 0;

@@ -38,10 +38,11 @@ inline constexpr auto cause_names = std::to_array<std::string_view>({
 constexpr std::string_view name_of(Cause cause) { return cause_names.at(static_cast<std::size_t>(cause)); }
 
 /// A difference that only follows from another.
-enum class Consequence { build_id, debug_link, checksum, size, offset };
+enum class Consequence { build_id, debug_link, debug_info, checksum, size, offset, packing };
 
 constexpr std::string_view name_of(Consequence consequence) {
-  constexpr auto names = std::to_array<std::string_view>({"build-id", "debug-link", "checksum", "size", "offset"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"build-id", "debug-link", "debug-info", "checksum", "size", "offset", "packing"});
   return names.at(static_cast<std::size_t>(consequence));
 }
 

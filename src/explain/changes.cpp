@@ -1,20 +1,17 @@
 #include "explain/changes.h"
 
 #include <algorithm>
-#include <set>
+#include <unordered_map>
 
 #include "diff/hunks.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause {
 namespace {
 
-std::optional<std::string> joined(const std::vector<std::string_view>& lines) {
-  if (lines.empty()) return std::nullopt;
-  std::string text;
-  for (const std::string_view line : lines) text += line;
-  return text;
-}
+// In a block that grew or shrank, each line is held against this many on the other side.
+constexpr std::size_t most_partners = 32;
 
 Fact first_lines(Kind kind, const std::vector<ChangedBlock>& blocks) {
   Fact fact{kind};
@@ -25,33 +22,67 @@ Fact first_lines(Kind kind, const std::vector<ChangedBlock>& blocks) {
   return fact;
 }
 
-/// Whether some line is removed in one place and added in another.
-bool any_line_moved(const std::vector<ChangedBlock>& blocks) {
-  std::set<std::string_view> removed;
-  for (const ChangedBlock& block : blocks) removed.insert(block.removed.begin(), block.removed.end());
-  return std::ranges::any_of(blocks, [&removed](const ChangedBlock& block) {
-    return std::ranges::any_of(block.added, [&removed](std::string_view line) { return removed.contains(line); });
-  });
+/// All the changed lines as one block, less those that are removed in one place and added in another.
+ChangedBlock without_moved_lines(const std::vector<ChangedBlock>& blocks, std::size_t& moved) {
+  std::unordered_map<std::string_view, std::ptrdiff_t> surplus;
+  for (const ChangedBlock& block : blocks) {
+    for (const std::string_view line : block.removed) ++surplus[line];
+    for (const std::string_view line : block.added) --surplus[line];
+  }
+  ChangedBlock rest;
+  for (const ChangedBlock& block : blocks) {
+    for (const std::string_view line : block.removed) {
+      if (surplus[line] > 0 && surplus[line]-- > 0) rest.removed.push_back(line);
+    }
+    for (const std::string_view line : block.added) {
+      if (surplus[line] < 0 && surplus[line]++ < 0) rest.added.push_back(line);
+    }
+    moved += block.removed.size();
+  }
+  moved -= rest.removed.size();
+  return rest;
+}
+
+bool look_alike(std::string_view left, std::string_view right) {
+  return 3 * (common_prefix_size(left, right) + common_suffix_size(left, right)) >= std::max(left.size(), right.size());
+}
+
+void pair_lines(const ChangedBlock& block, std::vector<Fact>& facts) {
+  const auto add = [&facts](std::optional<std::string_view> left, std::optional<std::string_view> right) {
+    facts.push_back(
+        {.kind = Kind::text, .left = std::optional<std::string>(left), .right = std::optional<std::string>(right)});
+  };
+  auto next = block.added.begin();
+  for (const std::string_view line : block.removed) {
+    const auto last = next + std::min<std::ptrdiff_t>(most_partners, block.added.end() - next);
+    const auto partner =
+        block.removed.size() == block.added.size()
+            ? next
+            : std::find_if(next, last, [line](std::string_view other) { return look_alike(line, other); });
+    if (partner == last) {
+      add(line, std::nullopt);
+      continue;
+    }
+    for (; next != partner; ++next) add(std::nullopt, *next);
+    add(line, *next++);
+  }
+  for (; next != block.added.end(); ++next) add(std::nullopt, *next);
 }
 
 std::vector<Fact> facts_of_lines(const Difference& node) {
   const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
+  if (node.kind != Kind::text && node.kind != Kind::path_list) return {first_lines(node.kind, blocks)};
+  std::size_t moved = 0;
+  const ChangedBlock rest = without_moved_lines(blocks, moved);
   // Paths that come and go are accounted for where their members do.
-  if (node.kind == Kind::path_list)
-    return {first_lines(any_line_moved(blocks) ? Kind::content_order : Kind::echo, blocks)};
-  if (node.kind != Kind::text) return {first_lines(node.kind, blocks)};
-  if (only_order_differs(blocks)) return {first_lines(Kind::significant_order, blocks)};
+  if (node.kind == Kind::path_list) return {first_lines(moved > 0 ? Kind::content_order : Kind::echo, blocks)};
 
   std::vector<Fact> facts;
-  for (const ChangedBlock& block : blocks) {
-    if (block.removed.size() != block.added.size()) {
-      facts.push_back({.kind = Kind::text, .left = joined(block.removed), .right = joined(block.added)});
-      continue;
-    }
-    for (std::size_t i = 0; i < block.removed.size(); ++i) {
-      facts.push_back(
-          {.kind = Kind::text, .left = std::string(block.removed[i]), .right = std::string(block.added[i])});
-    }
+  if (moved > 0 && rest.removed.size() == rest.added.size()) {
+    facts.push_back(first_lines(Kind::significant_order, blocks));
+    pair_lines(rest, facts);
+  } else {
+    for (const ChangedBlock& block : blocks) pair_lines(block, facts);
   }
   return facts;
 }
@@ -67,18 +98,29 @@ void collect(const Difference& node, ChangedFile& file, std::deque<ChangedFile>&
       continue;
     }
     // A file on disk is titled with its whole path.
-    const bool on_disk = file.node->format == "directory";
+    const std::string_view name = base_name(child.left_title);
     Path path = file.path;
-    path.emplace_back(on_disk ? base_name(child.left_title) : child.left_title);
-    collect(child, files.emplace_back(ChangedFile{std::move(path), &child, &file}), files);
+    path.emplace_back(file.node->format == "directory" ? name : child.left_title);
+    collect(child, files.emplace_back(ChangedFile{std::move(path), name, &child, &file}), files);
   }
 }
 
 }  // namespace
 
+bool ChangedFile::is_compiled() const {
+  const std::string& format = node->format;
+  return format == "elf" || format == "pe" || format == "macho" || format == "pyc" || format == "java-class";
+}
+
+bool ChangedFile::is_documentation() const {
+  static const Regex names(
+      R"((?i)(^|/)(README|NEWS|HELP|USAGE)[^/.]*$|\.(md|rst|adoc|pod|texi|info(-\d+)?|man|[1-9][a-z]{0,4})$|(^|/)(docs?|man\d?|help)/.*\.(txt|html?)$|(help|usage|readme)[^/]*\.txt$)");
+  return !is_compiled() && names.found_in(node->left_title);
+}
+
 std::deque<ChangedFile> changed_files(const Difference& root) {
   std::deque<ChangedFile> files;
-  collect(root, files.emplace_back(ChangedFile{.node = &root}), files);
+  collect(root, files.emplace_back(ChangedFile{.name = base_name(root.left_title), .node = &root}), files);
   return files;
 }
 

@@ -10,6 +10,9 @@
 
 namespace diffcause {
 
+/// The `format` of a view whose lines may show a cause, but prove no change, such as `strings` in a stored report.
+constexpr std::string_view hint_format = "hint";
+
 struct Change {
   Fact fact;
   const Difference* node = nullptr;  ///< that shows it
@@ -17,6 +20,7 @@ struct Change {
 
 struct ChangedFile {
   Path path;
+  std::string_view name;  ///< without its folders
   const Difference* node = nullptr;
   const ChangedFile* parent = nullptr;
   std::vector<Change> changes;
@@ -26,6 +30,10 @@ struct ChangedFile {
   [[nodiscard]] bool is_within(std::string_view format) const {
     return node->format == format || (parent != nullptr && parent->is_within(format));
   }
+  /// Whether it is compiled code, in which strings are constants and not statements.
+  [[nodiscard]] bool is_compiled() const;
+  /// Whether it is meant for people to read, and not for a program.
+  [[nodiscard]] bool is_documentation() const;
 };
 
 /// In the order of the report.

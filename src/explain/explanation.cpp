@@ -48,7 +48,7 @@ class Tally {
       }
       const Cause cause = std::get<Cause>(judged.finding.what);
       CauseReport& report = causes_[cause];
-      if (report.places.empty()) report = {.cause = cause, .advice = advice_for(cause, file)};
+      if (report.places.empty()) report = {.cause = cause, .advice = advice_for(cause, file, judged.change->fact)};
       const auto [entry, is_new] = seen.try_emplace({cause, judged.change->fact.member}, report.places.size());
       if (is_new) {
         report.places.push_back(place_of(judged, file));
@@ -66,8 +66,7 @@ class Tally {
     }
     std::ranges::stable_sort(explanation.causes, {}, &CauseReport::harmless);
     for (const auto& [what, count] : consequences_) {
-      // What these two were computed from was stripped from the file, or is not recorded at all.
-      const bool verified = what != Consequence::build_id && what != Consequence::debug_link;
+      const bool verified = what == Consequence::checksum || what == Consequence::size;
       explanation.consequences.push_back({what, count, verified});
     }
   }
@@ -89,10 +88,11 @@ Explanation explain(const Difference& root) {
   if (root.empty()) return explanation;
 
   const std::deque<ChangedFile> files = changed_files(root);
-  const Judge judge(files);
+
   Tally tally;
-  for (const ChangedFile& file : files) {
-    tally.add(file, judge.judge(file));
+  for (const JudgedFile& judged : judge(files)) {
+    const ChangedFile& file = *judged.file;
+    tally.add(file, judged.findings);
     for (const auto& [fact, node] : file.changes) {
       if (node->format != "function") continue;
       explanation.functions.push_back({file.path, node->left_title,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <variant>
 
 #include "explain/cause.h"
@@ -11,6 +10,11 @@ namespace diffcause {
 struct Finding {
   std::variant<Cause, Consequence> what;
   bool harmless = true;
+
+  [[nodiscard]] bool is(std::variant<Cause, Consequence> other) const { return what == other; }
+  [[nodiscard]] bool is_cause() const { return std::holds_alternative<Cause>(what); }
 };
+
+constexpr Finding real(Cause cause) { return {cause, false}; }
 
 }  // namespace diffcause

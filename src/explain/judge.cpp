@@ -1,91 +1,151 @@
 #include "explain/judge.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
-#include "explain/build_path.h"
-#include "io/text.h"
+#include "explain/rules/build_path.h"
+#include "explain/rules/derived.h"
+#include "explain/rules/environment.h"
+#include "explain/rules/locale.h"
+#include "explain/rules/members.h"
+#include "explain/rules/times.h"
+#include "explain/settle.h"
+#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
 
-constexpr Finding real(Cause cause) { return {cause, false}; }
+// Once a file has this many strings that no rule claims, it is plainly another version, and the rest are not searched.
+constexpr std::size_t most_unexplained = 200;
 
-/// A umask takes the same bits from everything, and only from the group and from others.
-Finding judge_mode(const Fact& fact) {
-  const auto left = parse_unsigned(fact.left.value_or(""), 8);
-  const auto right = parse_unsigned(fact.right.value_or(""), 8);
-  if (!left || !right || (*left & S_IFMT) != (*right & S_IFMT)) return real(Cause::content);
-  const std::uint64_t changed = *left ^ *right;
-  const std::uint64_t wider = *left | *right;
-  const bool one_way = wider == *left || wider == *right;
-  // Whatever the group or others may do, the owner may too, in any mode that a umask has made.
-  const bool within_owner = ((changed << 3U | changed << 6U) & S_IRWXU & ~wider) == 0;
-  const bool privileged = (wider & (S_ISUID | S_ISGID)) != 0 && !S_ISDIR(wider);
-  return {Cause::permissions,
-          one_way && within_owner && !privileged && (changed & ~(S_IRWXG | S_IROTH | S_IXOTH)) == 0};
+/// For the kinds that say it all.
+std::optional<Finding> finding_for(Kind kind) {
+  switch (kind) {
+    case Kind::code: return real(Cause::code);
+    case Kind::privileged_owner: return real(Cause::ownership);
+    case Kind::toolchain: return Finding{Cause::toolchain};
+    case Kind::build_flags: return Finding{Cause::build_flags};
+    case Kind::build_time: return Finding{Cause::timestamp};
+    case Kind::build_path: return Finding{Cause::build_path};
+    case Kind::build_host: return Finding{Cause::build_host};
+    case Kind::random: return Finding{Cause::randomness};
+    case Kind::member_time: return Finding{Cause::archive_mtime};
+    case Kind::owner: return Finding{Cause::ownership};
+    case Kind::member_order: return Finding{Cause::file_order};
+    case Kind::content_order: return Finding{Cause::content_order};
+    case Kind::signature: return Finding{Cause::signature};
+    case Kind::compression: return Finding{Cause::compression};
+    case Kind::serialization: return Finding{Cause::serialization};
+    case Kind::debug_info: return Finding{Consequence::debug_info};
+    case Kind::build_id: return Finding{Consequence::build_id};
+    case Kind::debug_link: return Finding{Consequence::debug_link};
+    case Kind::checksum: return Finding{Consequence::checksum};
+    case Kind::size: return Finding{Consequence::size};
+    case Kind::offset: return Finding{Consequence::offset};
+    // A digest is left unchecked only by a time-out, which the verdict knows of.
+    case Kind::digest:
+    case Kind::echo: return std::nullopt;
+    default: return real(Cause::content);
+  }
 }
 
-bool is(const Judged& judged, std::variant<Cause, Consequence> what) { return judged.finding.what == what; }
+class FileJudge {
+ public:
+  FileJudge(const ChangedFile& file, std::span<const SpanRule> rules)
+      : file_(file), rules_(rules), umask_(file), result_{&file} {}
 
-/// A build ID or debug link follows from any other change to its file. Alone, it tells of one that was stripped out.
-void settle_build_ids(std::vector<Judged>& all) {
-  const auto is_cause = [](const Judged& judged) { return std::holds_alternative<Cause>(judged.finding.what); };
-  const auto first = std::ranges::find_if(all, [](const Judged& judged) {
-    return is(judged, Consequence::build_id) || is(judged, Consequence::debug_link);
-  });
-  if (first != all.end() && std::ranges::none_of(all, is_cause))
-    all.push_back({first->change, {Cause::debug_info_only}});
-}
+  JudgedFile run() {
+    for (auto first = file_.changes.begin(); first != file_.changes.end();) {
+      const auto last = std::find_if(first, file_.changes.end(),
+                                     [first](const Change& change) { return change.node != first->node; });
+      judge_node({first, last});
+      first = last;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void judge_node(std::span<const Change> changes) {
+    std::vector<Judged> found;
+    for (const Change& change : changes) {
+      for (const Finding& finding : judge(change)) found.push_back({&change, finding});
+    }
+    const auto is_content = [](const Judged& judged) { return judged.finding.is(Cause::content); };
+    const Difference& node = *changes.front().node;
+    if (node.format == hint_format) {
+      std::erase_if(found, [](const Judged& judged) { return !judged.finding.harmless; });
+    } else if (std::ranges::any_of(found, is_content)) {
+      // Any edit leaves some lines, such as braces, in other places.
+      std::erase_if(found, [](const Judged& judged) {
+        return judged.change->fact.kind == Kind::significant_order && judged.change->fact.name.empty();
+      });
+      if (is_translation(node, file_)) found = {{&changes.front(), {Cause::locale}}};
+    }
+    result_.findings.insert(result_.findings.end(), found.begin(), found.end());
+  }
+
+  std::vector<Finding> judge(const Change& change) {
+    const Fact& fact = change.fact;
+    switch (fact.kind) {
+      case Kind::text: return judge_text(fact);
+      case Kind::member_name: return judge_name(fact);
+      case Kind::presence: return {judge_presence(fact, file_)};
+      case Kind::mode: return {umask_.judge(fact)};
+      case Kind::significant_order:
+        return {fact.name.empty() ? judge_line_order(*change.node, file_)
+                                  : real(fact.name == "order" ? Cause::file_order : Cause::content_order)};
+      case Kind::encoding: return judge_encoding(fact);
+      default: break;
+    }
+    const std::optional<Finding> finding = finding_for(fact.kind);
+    return finding ? std::vector{*finding} : std::vector<Finding>();
+  }
+
+  std::vector<Finding> judge_text(const Fact& fact) {
+    if (!fact.left || !fact.right || fact.left == fact.right || unexplained_ > most_unexplained)
+      return {real(Cause::content)};
+    std::vector<Finding> findings = explain_spans(fact, file_, rules_);
+    unexplained_ += std::ranges::all_of(findings, &Finding::harmless) ? 0 : 1;
+    return findings;
+  }
+
+  std::vector<Finding> judge_name(const Fact& fact) {
+    std::vector<Finding> findings = judge_text(fact);
+    // A program looks for a file by its name, wherever a date or a host in that may come from.
+    const auto is_derived = [](const Finding& finding) {
+      return !finding.is_cause() || finding.is(Cause::build_path) || finding.is(Cause::randomness);
+    };
+    if (std::ranges::all_of(findings, is_derived)) return findings;
+    return {real(Cause::added_or_removed)};
+  }
+
+  /// ASCII turns into another encoding by gaining a character, which is judged where it stands.
+  [[nodiscard]] std::vector<Finding> judge_encoding(const Fact& fact) const {
+    if (fact.left == "us-ascii\n" ? fact.right == "utf-8\n" : fact.left == "utf-8\n" && fact.right == "us-ascii\n")
+      return {};
+    return {file_.is_documentation() ? Finding{Cause::locale} : real(Cause::content)};
+  }
+
+  const ChangedFile& file_;
+  std::span<const SpanRule> rules_;
+  Umask umask_;
+  JudgedFile result_;
+  std::size_t unexplained_ = 0;
+};
 
 }  // namespace
 
-Judge::Judge(const std::deque<ChangedFile>& files) : span_rules_{BuildPaths(files)} {}
-
-std::vector<Judged> Judge::judge(const ChangedFile& file) const {
-  std::vector<Judged> all;
-  for (const Change& change : file.changes) {
-    for (const Finding& finding : judge(change.fact)) all.push_back({&change, finding});
-  }
-  settle_build_ids(all);
-  return all;
+bool JudgedFile::has(std::variant<Cause, Consequence> what) const {
+  return std::ranges::any_of(findings, [what](const Judged& judged) { return judged.finding.is(what); });
 }
 
-std::vector<Finding> Judge::judge(const Fact& fact) const {
-  switch (fact.kind) {
-    case Kind::text:
-      if (fact.left && fact.right && fact.left != fact.right)
-        return explain_spans(*fact.left, *fact.right, span_rules_);
-      break;
-    case Kind::code: return {real(Cause::code)};
-    case Kind::presence:
-    case Kind::member_name: return {real(Cause::added_or_removed)};
-    case Kind::significant_order: return {real(fact.name == "order" ? Cause::file_order : Cause::content_order)};
-    case Kind::privileged_owner: return {real(Cause::ownership)};
-    case Kind::mode: return {judge_mode(fact)};
-    case Kind::build_time: return {{Cause::timestamp}};
-    case Kind::build_path: return {{Cause::build_path}};
-    case Kind::build_host: return {{Cause::build_host}};
-    case Kind::random: return {{Cause::randomness}};
-    case Kind::member_time: return {{Cause::archive_mtime}};
-    case Kind::owner: return {{Cause::ownership}};
-    case Kind::member_order: return {{Cause::file_order}};
-    case Kind::content_order: return {{Cause::content_order}};
-    case Kind::signature: return {{Cause::signature}};
-    case Kind::compression: return {{Cause::compression}};
-    case Kind::serialization: return {{Cause::serialization}};
-    case Kind::build_id: return {{Consequence::build_id}};
-    case Kind::debug_link: return {{Consequence::debug_link}};
-    case Kind::checksum: return {{Consequence::checksum}};
-    case Kind::size: return {{Consequence::size}};
-    case Kind::offset: return {{Consequence::offset}};
-    // A digest is left unchecked only by a time-out, which the verdict knows of.
-    case Kind::digest:
-    case Kind::echo: return {};
-    default: break;
-  }
-  return {real(Cause::content)};
+std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files) {
+  // What the package itself gives evidence of comes before what only has the right shape.
+  const std::vector<SpanRule> rules = {BuildPaths(files), DerivedValues(files), Times(files),     match_toolchain,
+                                       match_build_host,  match_build_flags,    match_randomness, match_locale};
+  std::vector<JudgedFile> judged(files.size());
+  for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], rules).run(); });
+  settle(judged);
+  return judged;
 }
 
 }  // namespace diffcause

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "explain/changes.h"
-#include "explain/spans.h"
+#include "explain/finding.h"
 
 namespace diffcause {
 
@@ -13,18 +13,15 @@ struct Judged {
   Finding finding;
 };
 
-/// Knows what the whole package gives evidence of, and judges one file at a time by it.
-class Judge {
- public:
-  explicit Judge(const std::deque<ChangedFile>& files);
+struct JudgedFile {
+  const ChangedFile* file;
+  std::vector<Judged> findings;
 
-  /// At least one finding for each change that is not an echo of another.
-  [[nodiscard]] std::vector<Judged> judge(const ChangedFile& file) const;
-
- private:
-  [[nodiscard]] std::vector<Finding> judge(const Fact& fact) const;
-
-  std::vector<SpanRule> span_rules_;
+  [[nodiscard]] bool has(std::variant<Cause, Consequence> what) const;
 };
+
+/// At least one finding for each change that is not an echo of another. Each change is judged by itself and by the
+/// evidence of the whole package; then the findings are settled against each other.
+std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files);
 
 }  // namespace diffcause

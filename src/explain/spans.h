@@ -9,27 +9,48 @@
 #include <string_view>
 #include <vector>
 
+#include "explain/changes.h"
 #include "explain/finding.h"
+#include "io/regex.h"
 
 namespace diffcause {
 
-/// Two strings that agree before `at`, and not there.
+/// What is still to be explained of two strings. They agree before `at`, and not there.
 struct Parting {
   std::string_view left;
   std::string_view right;
   std::size_t at = 0;
+  /// The name of the field, and the text around the parting on the left: what says what the value is for.
+  std::string context;
+  const ChangedFile& file;
 };
 
-/// Where a span that covers the parting ends on each side.
+/// The two spellings of something that covers a parting. They start at the same place.
+struct Spans {
+  std::string_view left;
+  std::string_view right;
+};
+
 struct SpanMatch {
   Finding finding;
-  std::size_t left_end = 0;
-  std::size_t right_end = 0;
+  Spans spans;
 };
 
 using SpanRule = std::function<std::optional<SpanMatch>(const Parting&)>;
 
-/// The last finding is `content` if some part is left that no rule claims.
-std::vector<Finding> explain_spans(std::string_view left, std::string_view right, std::span<const SpanRule> rules);
+Parting parting_of(std::string_view left, std::string_view right, std::string_view name, const ChangedFile& file);
+
+/// Matches of `pattern` on both sides that cover the parting.
+std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting);
+
+/// These two texts, if they stand on the two sides and cover the parting.
+std::optional<Spans> spans_reading(std::string_view left, std::string_view right, const Parting& parting);
+
+/// The character that follows `span` in `text`, or precedes it; NUL at the edge.
+char character_after(std::string_view text, std::string_view span);
+char character_before(std::string_view text, std::string_view span);
+
+/// A finding for each span, and `content` if some part is left that no rule claims.
+std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, std::span<const SpanRule> rules);
 
 }  // namespace diffcause

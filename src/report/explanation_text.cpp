@@ -65,7 +65,8 @@ std::string summary(const CauseReport& cause, const Explanation& explanation) {
 }
 
 std::string consequences_line(const std::vector<ConsequenceCount>& consequences) {
-  constexpr auto nouns = std::to_array<std::string_view>({"build ID", "debug link", "checksum", "size", "offset"});
+  constexpr auto nouns = std::to_array<std::string_view>(
+      {"build ID", "debug link", "debug detail", "checksum", "size", "offset", "archive header"});
   std::string line;
   for (const ConsequenceCount& consequence : consequences) {
     line += (line.empty() ? "Follows from this: " : ", ") +

@@ -27,7 +27,7 @@ std::vector<std::string_view> lines_to_show(std::string_view diff, bool blanks_a
 
 class TextWriter {
  public:
-  TextWriter(bool colour, Output& out) : colour_(colour), out_(out) {}
+  TextWriter(TextStyle style, Output& out) : style_(style), out_(out) {}
 
   void write_root(const Difference& root) {
     line("", "--- ", root.left_title);
@@ -50,10 +50,10 @@ class TextWriter {
     for (const std::string& comment : node.comments) {
       for (const std::string_view text : split(trim_end(comment), '\n')) line(comment_indent, "│┄ ", text);
     }
-    const std::string diff = shorten_long_lines(node.diff);
+    const std::string diff = style_.shorten_lines ? shorten_long_lines(node.diff) : node.diff;
     for (const std::string_view text :
          lines_to_show(diff, node.rows != Difference::Rows::lines || node.kind == Kind::echo)) {
-      const std::string_view colour = colour_ && !text.empty() ? colour_of(text.front()) : "";
+      const std::string_view colour = style_.colour && !text.empty() ? colour_of(text.front()) : "";
       line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");
     }
     for (const Difference& child : node.children) write_child(child, indent);
@@ -65,13 +65,15 @@ class TextWriter {
     out_ << indent << mark << escaped_ << end;
   }
 
-  bool colour_;
+  TextStyle style_;
   Output& out_;
   std::string escaped_;
 };
 
 }  // namespace
 
-void write_text_report(const Difference& root, bool colour, Output& out) { TextWriter(colour, out).write_root(root); }
+void write_text_report(const Difference& root, TextStyle style, Output& out) {
+  TextWriter(style, out).write_root(root);
+}
 
 }  // namespace diffcause

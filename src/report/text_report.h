@@ -5,7 +5,12 @@
 
 namespace diffcause {
 
+struct TextStyle {
+  bool colour = false;
+  bool shorten_lines = true;
+};
+
 /// diffoscope's tree of `├──` lines.
-void write_text_report(const Difference& root, bool colour, Output& out);
+void write_text_report(const Difference& root, TextStyle style, Output& out);
 
 }  // namespace diffcause

@@ -4,11 +4,11 @@
 // replacement is explained everywhere.
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
 
-#include "explain/changes.h"
 #include "explain/spans.h"
 
 namespace diffcause {
@@ -20,11 +20,15 @@ class BuildPaths {
   std::optional<SpanMatch> operator()(const Parting& parting) const;
 
  private:
-  void learn_from_source_names(std::string_view left, std::string_view right);
-  void learn(std::string_view left_path, std::string_view right_path);
-
   /// The two directories, cut after the last component in which they differ.
-  std::set<std::pair<std::string, std::string>> directories_;
+  using Directories = std::pair<std::string, std::string>;
+
+  void weigh(const Parting& parting);
+  void learn(std::optional<Directories> directories);
+
+  std::set<Directories> known_;
+  /// For replacements that are not yet known: the different paths that they were seen in.
+  std::map<Directories, std::set<std::string>> seen_;
 };
 
 }  // namespace diffcause

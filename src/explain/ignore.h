@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+
+#include "explain/explanation.h"
+
+namespace diffcause {
+
+struct Ignored {
+  std::set<Cause> causes;
+  bool noise = false;  ///< whatever is harmless
+
+  [[nodiscard]] bool any() const { return noise || !causes.empty(); }
+};
+
+/// Takes out of the tree each diff that has only ignored causes, and what follows from them. A diff that also shows
+/// something else stays whole, and so does whatever went unexamined.
+void remove_ignored(Difference& root, const Ignored& ignored);
+
+}  // namespace diffcause

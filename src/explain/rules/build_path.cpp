@@ -1,0 +1,108 @@
+#include "explain/rules/build_path.h"
+
+#include <algorithm>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+// Matching tries every known pair, so a hostile input must not teach us many.
+constexpr std::size_t most_directories = 64;
+constexpr std::size_t replaced_throughout = 3;
+
+bool is_name_character(char c) {
+  return is_letter(c) || is_digit(c) || std::string_view("._-+~@%#").find(c) != std::string_view::npos ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// Where programs are installed and configured. Nobody builds there, and a change there matters.
+bool is_system_directory(std::string_view directory) {
+  static const Regex system(
+      R"((?i)^(/(usr|etc|s?bin|lib\d*|boot|dev|proc|sys|opt|srv|var|run|rustc|nix/store)|[a-z]:\\(Windows|Program))(\b|$))");
+  static const Regex build_area(
+      R"(^/(usr/(local/)?src|usr/ports|usr/obj|dev/shm|var/tmp|var/folders)\b|build|jenkins|workspace|/mock/)");
+  return system.found_in(directory) && !build_area.found_in(directory);
+}
+
+std::optional<std::pair<std::string, std::string>> replaced_directories(std::string_view left, std::string_view right) {
+  std::string_view shared = left.substr(left.size() - common_suffix_size(left, right));
+  shared.remove_prefix(std::min(shared.find_first_of("/\\"), shared.size()));
+  // One directory may lie inside the other, and each must keep a name.
+  if (shared.size() == std::min(left.size(), right.size()))
+    shared.remove_prefix(std::min(shared.find_first_of("/\\", 1), shared.size()));
+  left.remove_suffix(shared.size());
+  right.remove_suffix(shared.size());
+  const auto is_plausible = [](std::string_view path) {
+    return path.size() > 1 && (path[0] == '/' || path[1] == ':') && !is_system_directory(path);
+  };
+  if (!is_plausible(left) || !is_plausible(right) || left == right) return std::nullopt;
+  return std::pair<std::string, std::string>(left, right);
+}
+
+/// Names that a compiler records, and that a program has no reason to open. Scripts are sources only to their bytecode.
+bool is_source_file(std::string_view path, const ChangedFile& file) {
+  static const Regex compiled(
+      R"(\.(c|h|cc|[ch]pp|[ch]xx|c\+\+|hh|tcc|inl|ipp|cu|mm?|[Ss]|rs|go|[fF](90)?|ad[bs]|hs|mli?|vala|swift|zig|yy?|ll?|pyx|xs|o|obj|pdb|gcda|dwo|pas|java|kt|cs|erl)$)");
+  return compiled.found_in(path) || (file.node->format == "pyc" && path.ends_with(".py"));
+}
+
+bool ends_component(std::string_view text, std::string_view span) {
+  const char next = character_after(text, span);
+  const std::string_view rest = text.substr(position_in(text, span) + span.size());
+  return !is_name_character(next) || rest == "." || rest.starts_with(". ") || rest.starts_with(".\n");
+}
+
+}  // namespace
+
+BuildPaths::BuildPaths(const std::deque<ChangedFile>& files) {
+  for (const ChangedFile& file : files) {
+    for (const auto& [fact, node] : file.changes) {
+      if (!fact.left || !fact.right) continue;
+      if (fact.kind == Kind::build_path) learn(replaced_directories(*fact.left, *fact.right));
+      if (fact.kind == Kind::text && fact.left->find_first_of("/\\") != std::string::npos)
+        weigh(parting_of(*fact.left, *fact.right, fact.name, file));
+    }
+  }
+}
+
+void BuildPaths::weigh(const Parting& parting) {
+  static const Regex absolute_path(
+      R"((?:(?:(?<![\w./~+\-])|(?<=-[IL]))/|(?<!\w)[A-Za-z]:[\\/])[\w./\\~+@%#\-\x80-\xff]*[\w~+@%#\-\x80-\xff])");
+  static const Regex says_build(
+      R"((?i)(build|src|source|obj|top|work(ing)?|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
+      R"((built|compiled|configured|generated) (in|from|at|under)\b)");
+  static const Regex run_path(R"(R(UN)?PATH|LC_RPATH)");
+  static const Regex build_tree(R"((?i)/(\.libs|_?build[\w.-]*|debian/tmp|obj[\w.-]*|target|bazel-out|blib)(/|$))");
+
+  const std::optional<Spans> paths = spans_matching(absolute_path, parting);
+  const auto directories = paths ? replaced_directories(paths->left, paths->right) : std::nullopt;
+  if (!directories || known_.contains(*directories)) return;
+  const std::string_view tail = paths->left.substr(directories->first.size());
+  const bool in_build_trees = build_tree.found_in(paths->left) && build_tree.found_in(paths->right);
+  std::set<std::string>& tails = seen_[*directories];
+  tails.emplace(tail);
+  // In a script, a path is something that it will use.
+  const bool only_recorded =
+      parting.file.is_compiled() || parting.file.is_documentation() || run_path.found_in(parting.context);
+  if (is_source_file(tail, parting.file) || says_build.found_in(parting.context) ||
+      (in_build_trees && (only_recorded || tails.size() > 1)) ||
+      (tails.size() >= replaced_throughout && only_recorded)) {
+    learn(directories);
+  }
+}
+
+void BuildPaths::learn(std::optional<Directories> directories) {
+  if (directories && known_.size() < most_directories) known_.insert(*std::move(directories));
+}
+
+std::optional<SpanMatch> BuildPaths::operator()(const Parting& parting) const {
+  for (const auto& [left, right] : known_) {
+    const std::optional<Spans> spans = spans_reading(left, right, parting);
+    if (spans && ends_component(parting.left, spans->left) && ends_component(parting.right, spans->right))
+      return SpanMatch{{Cause::build_path}, *spans};
+  }
+  return std::nullopt;
+}
+
+}  // namespace diffcause

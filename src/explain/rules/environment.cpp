@@ -1,0 +1,96 @@
+#include "explain/rules/environment.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+std::optional<SpanMatch> first_match(Cause cause, std::initializer_list<const Regex*> patterns,
+                                     const Parting& parting) {
+  for (const Regex* pattern : patterns) {
+    if (const std::optional<Spans> spans = spans_matching(*pattern, parting)) return SpanMatch{{cause}, *spans};
+  }
+  return std::nullopt;
+}
+
+/// As the letters and digits that mktemp draws do, and words and serial numbers do not.
+bool look_drawn_at_random(const Spans& words) {
+  if (words.left.size() != words.right.size()) return false;
+  const std::size_t shared = common_prefix_size(words.left, words.right);
+  const std::size_t length = words.left.size() - shared - common_suffix_size(words.left, words.right);
+  std::size_t differing = 0;
+  std::size_t changes_of_class = 0;
+  const auto class_of = [](char c) { return is_digit(c) ? 0 : c >= 'a' ? 1 : 2; };
+  for (std::size_t i = shared; i < shared + length; ++i) {
+    differing += words.left[i] != words.right[i] ? 1 : 0;
+    for (const std::string_view word : {words.left, words.right})
+      changes_of_class += i > shared && class_of(word[i]) != class_of(word[i - 1]) ? 1 : 0;
+  }
+  return differing >= 4 && 3 * differing >= 2 * length && changes_of_class >= 3;
+}
+
+}  // namespace
+
+std::optional<SpanMatch> match_build_host(const Parting& parting) {
+  static const Regex uname(
+      R"(\bLinux \K[\w.-]+ \d+\.\d+[\w.+~-]* #\d.{0,120}?(?= (?:x86_64|i[3-6]86|aarch64|armv\w+|ppc64\w*|s390x|riscv64)\b))");
+  static const Regex kernel(
+      R"((?i)(?:\b(?-i:Linux|Darwin|FreeBSD)[ /-](?:version )?|(?:kernel(?:[_ -]?(?:version|release))?|uname(?:[_ ]-?r)?|osvers|os[._ -](?:version|release))\W{1,4})\K)"
+      R"(\d+\.\d+\.\d+(?:[\w.+~-]*\w)?)");
+  static const Regex host_and_kernel(R"(\bLinux \K[\w.-]+ \d+\.\d+\.\d+(?:[\w.+~-]*\w)?)");
+  static const Regex needs_kernel(R"((?i)vermagic|depends|requires|minimum|at least|or (later|newer)|ABI:)");
+  static const Regex keyed(
+      R"((?i)(?:buil[dt]|compiled?|configured?|packaged?|cf)[_ .-]?(?:host(?:_?name)?|user(?:_?name)?|machine|node|by|on|who)\b[\s"':=>]{1,8}\K)"
+      R"([a-z_][\w.@-]*\w(?![\w(:]))");
+  static const Regex phrased(
+      R"((?i)\b(?:by|on|host|user|machine):? \(?\K[a-z_][\w.@-]*\w(?![\w(:])|(?<![\w.@-])[a-z_][\w.-]*@[\w.-]*\w)");
+  static const Regex says_built(
+      R"((?i)\b(built|compiled|configured|build (info|by|on)|generated (on|at)|Linux version)\b)");
+  if (!needs_kernel.found_in(parting.context)) {
+    if (auto match = first_match(Cause::build_host, {&uname, &kernel, &host_and_kernel}, parting)) return match;
+  }
+  if (auto match = first_match(Cause::build_host, {&keyed}, parting)) return match;
+  return says_built.found_in(parting.context) ? first_match(Cause::build_host, {&phrased}, parting) : std::nullopt;
+}
+
+std::optional<SpanMatch> match_randomness(const Parting& parting) {
+  static const Regex uuid(
+      R"((?i)(?<![\da-f])[\da-f]{8}-[\da-f]{4}-[14][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}(?![\da-f]))");
+  static const Regex numbered(
+      R"((?i)(?:(?<![a-z])(?:(?:hash|random)[_-]?)?seed\b[\s"':=]{1,6}|\b(?:object|function \S+|\(0x\w+\)) at |\b(?-i:HASH|ARRAY|CODE|SCALAR)\(|PaxHeaders\.|\.llvm\.)\K)"
+      R"((?:0x[\da-f]+|\d{3,})\b)");
+  static const Regex known_temporary(
+      R"((?:\btmp\.\K[A-Za-z\d]{10}|/tmp/tmp\K[a-z\d_]{8}|\bcc\K[A-Za-z\d]{6}(?=\.(?:o|s|c|res|ltrans\w*)\b)|\bgo-build\K\d{6,})(?![A-Za-z\d]))");
+  static const Regex in_file_name(
+      R"((?i)(?:te?mp[\w.-]*?[/._-](?:[\w.-]*[._-])?|^[\w+-]+\.)\K[a-z\d]{6,}(?=/|\W|$)|(?<![a-z\d])[a-z\d]{6,}(?=\.(?:c|cc|cpp|cxx|s|o|i|ii|h|rs|go|tmp)\b))");
+  static const Regex secret(R"((?i)passw|secret|token|api.?key|licen[cs]e.?key|credential)");
+  if (secret.found_in(parting.context)) return std::nullopt;
+  if (auto match = first_match(Cause::randomness, {&uuid, &numbered, &known_temporary}, parting)) return match;
+  auto match = first_match(Cause::randomness, {&in_file_name}, parting);
+  return match && look_drawn_at_random(match->spans) ? match : std::nullopt;
+}
+
+std::optional<SpanMatch> match_toolchain(const Parting& parting) {
+  static const Regex made_with(
+      R"((?i)\b(?:(?:generated|created|built|compiled|produced|made) (?:automatically )?(?:by|with|using)|generator|compiler)\b[^\d\n]{0,48}(?:\w\d\w* )?v?\K)"
+      R"(\d+\.\d+(?:[\w.+~-]*\w)?(?: \([^)\n]{1,60}\))?)");
+  static const Regex compiler(
+      R"((?:\bGCC: \K\([^)]*\) [\w. ]*\w|\b(?:gcc|clang|rustc) (?:version )?\K\d+\.\d+[\w.+~-]*(?: \([^)\n]{1,60}\))?|\bgo\K1\.\d+(?:\.\d+)?|/rustc/\K[\da-f]{40}))");
+  static const Regex is_requirement(R"((?i)depends|requires|minimum|>=)");
+  return is_requirement.found_in(parting.context) ? std::nullopt
+                                                  : first_match(Cause::toolchain, {&made_with, &compiler}, parting);
+}
+
+std::optional<SpanMatch> match_build_flags(const Parting& parting) {
+  static const Regex says_flags(
+      R"((?i)(compiled|built|configured) with|(build|compiler?|configure)[_ -]?(flags|options|args)|\b(C|CXX|CPP|LD)FLAGS\b|compiler: )");
+  // Only options that tune the compiler: others can load a plug-in or another library.
+  static const Regex options(
+      R"((?<![\w-])(?:-(?:O\w*|g\w*|W(?!l,)[\w=+-]+|f(?!plugin)[\w=+,-]+|m[\w=.-]+|std=[\w+]+|pipe|D_FORTIFY_SOURCE=\d|DNDEBUG)(?![\w/]) ?)+)");
+  return says_flags.found_in(parting.context) ? first_match(Cause::build_flags, {&options}, parting) : std::nullopt;
+}
+
+}  // namespace diffcause

@@ -1,0 +1,167 @@
+// A stored report has lost the kinds of its values, so they are told from its titles. It never shows that nothing else
+// differs, and so never gives the verdict noise-only; the aim is to name causes without calling a symptom a real
+// change.
+
+#include <algorithm>
+#include <array>
+
+#include "diff/hunks.h"
+#include "explain/changes.h"
+#include "io/regex.h"
+#include "io/text.h"
+#include "report/stored/lines.h"
+#include "report/stored/load.h"
+
+namespace diffcause {
+namespace {
+
+bool is_view(const Difference& node, const Difference& parent) {
+  static const Regex titles(
+      R"(\{\}|^(file list|filetype from .*|encoding|line order|header|metadata|Pretty-printed|Python bytecode|other bytes|member headers|layout|)"
+      R"(functions|compression( header)?|end of archive|xz --list|zipnote .*|Files|Checksums-\w+|Image \w+|sng|(strings|data|sizes) in \S+)$)");
+  return titles.found_in(node.left_title) || (node.left_title == parent.left_title && node.children.empty()) ||
+         parent.format == "elf" || parent.role != Difference::Role::file;
+}
+
+std::string format_of(const Difference& node) {
+  struct Sign {
+    Regex title;
+    std::string_view format;
+  };
+  static const auto by_child = std::to_array<Sign>({{Regex("^(readelf|objdump --line)"), "elf"},
+                                                    {Regex("^zip(info|details|note)"), "zip"},
+                                                    {Regex("^Python bytecode"), "pyc"},
+                                                    {Regex("^(procyon|javap)"), "java-class"},
+                                                    {Regex(R"(^(control|data)\.tar)"), "deb"},
+                                                    {Regex("^file list"), "tar"}});
+  for (const Sign& sign : by_child) {
+    const auto shows = [&](const Difference& child) {
+      return sign.title.found_in(child.left_title) && !node.left_title.starts_with(child.left_title);
+    };
+    if (std::ranges::any_of(node.children, shows)) return std::string(sign.format);
+  }
+  return node.left_title.ends_with(".gz") ? "gzip" : "";
+}
+
+void treat_as_hint(Difference& node) {
+  node.kind = Kind::text;
+  node.format = hint_format;
+}
+
+/// For each pair of changed lines: a fact of `kind` with what `value` finds in them, or else a hint.
+void pick_values(Difference& node, Kind kind, const Regex& value) {
+  for (const ChangedBlock& block : changed_blocks(node.diff)) {
+    for (std::size_t i = 0; i < std::max(block.removed.size(), block.added.size()); ++i) {
+      const auto in = [&](const std::vector<std::string_view>& lines) {
+        return std::optional<std::string>(i < lines.size() ? value.find(lines[i]) : std::nullopt);
+      };
+      if (Fact fact{kind, "", "", in(block.removed), in(block.added)}; fact.left != fact.right)
+        node.facts.push_back(std::move(fact));
+    }
+  }
+  if (node.facts.empty()) treat_as_hint(node);
+}
+
+void use_facts(Difference& node, std::vector<Fact> facts) {
+  node.facts = std::move(facts);
+  node.kind = Kind::echo;
+}
+
+void infer_hex_dump(Difference& node) {
+  const std::string& title = node.left_title;
+  node.rows = title.starts_with("readelf") || title.starts_with("data in") ? Difference::Rows::readelf_hex
+                                                                           : Difference::Rows::xxd;
+  static const Regex plain_data(R"(=\.(ro)?data[ .](?!rel)|=\.interp )");
+  use_facts(node, hex_facts(node.diff));
+  if (title.find("=.gnu_debug") != std::string::npos) {
+    node.facts = {{Kind::debug_link, "", "debug link"}};
+  } else {
+    // Bytes that are no text may be addresses, or the output of a compressor.
+    const auto is_text = [](const Fact& fact) {
+      return fact.left->size() > 7 && std::ranges::all_of(*fact.left + *fact.right, is_printable_ascii);
+    };
+    if (!plain_data.found_in(title) || !std::ranges::all_of(node.facts, is_text)) node.format = hint_format;
+  }
+}
+
+void infer_lines(Difference& node, const Difference& parent) {
+  static const Regex hex_row(R"((?m)^[-+](?:  0x[\da-f]{8,16} |[\da-f]{8,16}: )[\da-f]{2})");
+  static const Regex build_id(R"(Build ID: \K[\da-f]+)");
+  static const Regex gzip_time(R"(last modified: \K[^,\n]+)");
+  static const Regex pyc_time(R"(^moddate: +\K.*)");
+  static const Regex modified(R"(^Modify: \K.*)");
+  static const Regex compiler(R"(\]  \K.*)");
+  const std::string& title = node.left_title;
+  if (title == "file list" || title.starts_with("zipinfo {")) return use_facts(node, listing_facts(node.diff));
+  if (title.starts_with("objdump") || parent.left_title == "functions")
+    return use_facts(node, instruction_facts(node.diff));
+  if (hex_row.found_in(node.diff)) return infer_hex_dump(node);
+  if (title.find("--notes") != std::string::npos) return pick_values(node, Kind::build_id, build_id);
+  if (title.find("=.comment") != std::string::npos) return pick_values(node, Kind::toolchain, compiler);
+  if (title == "filetype from file(1)") return pick_values(node, Kind::build_time, gzip_time);
+  if (title == "Python bytecode") return pick_values(node, Kind::build_time, pyc_time);
+  if (title == "stat {}") return pick_values(node, Kind::member_time, modified);
+  if (title == "line order") {
+    node.kind = Kind::path_list;
+  } else if (title == "encoding") {
+    node.kind = Kind::encoding;
+  } else if (node.role == Difference::Role::view && title != parent.left_title && title != "Pretty-printed") {
+    treat_as_hint(node);
+  }
+}
+
+/// Files that are named after build IDs come and go with those.
+void excuse_debug_files(Difference& listing) {
+  for (Fact& fact : listing.facts) {
+    if (fact.kind == Kind::presence && fact.member.find("/.build-id/") != std::string::npos) fact.kind = Kind::build_id;
+  }
+}
+
+bool has_checksum_lines(const Difference& node) {
+  static const Regex names(R"((?:^|/)(?:md5sums|RECORD|MANIFEST\.MF|control|[\w-]+\.SF)$)");
+  return names.found_in(node.left_title);
+}
+
+/// Whether the last hunk has fewer added lines than its header implies. Blank context at its end is never printed.
+bool lacks_lines(std::string_view diff) {
+  static const Regex count(R"((?m)^@@ .*?[-+]\d+\K(?:,\d+)?(?= [-+]))");
+  static const Regex right_count(R"((?m)^@@ .* \+\d+\K(?:,\d+)?(?= @@))");
+  const std::string_view hunk = diff.substr(diff.rfind("\n@@ ") + 1);
+  const auto stated = [hunk](const Regex& pattern) {
+    return static_cast<std::ptrdiff_t>(parse_unsigned(trim(pattern.find(hunk).value_or(""), ",")).value_or(1));
+  };
+  std::ptrdiff_t growth = 0;
+  for (const ChangedBlock& block : changed_blocks(hunk)) growth += std::ssize(block.added) - std::ssize(block.removed);
+  return growth != stated(right_count) - stated(count);
+}
+
+void infer(Difference& node, const Difference& parent, bool is_last) {
+  if (node.role == Difference::Role::file) node.format = format_of(node);
+  if (!node.diff.empty()) {
+    infer_lines(node, parent);
+    excuse_debug_files(node);
+    // Digests cannot be checked without the files, and the last diff may lack the lines that would match the others.
+    const bool is_cut = is_last && node.children.empty() && lacks_lines(node.diff);
+    if (has_checksum_lines(node) || is_cut || node.diff.find(" lines removed ]\n") != std::string::npos)
+      node.format = hint_format;
+  }
+  for (const std::string& comment : node.comments) {
+    if (comment.starts_with("Timeout exceeded") || comment.starts_with("Reached max container"))
+      node.gaps.push_back(comment);
+  }
+  for (Difference& child : node.children) {
+    child.role = is_view(child, node) ? Difference::Role::view : Difference::Role::file;
+    infer(child, node, is_last && &child == &node.children.back());
+  }
+}
+
+}  // namespace
+
+void infer_facts(Difference& root) {
+  if (root.empty()) return;
+  root.role = Difference::Role::file;
+  root.gaps.emplace_back("A stored report does not show everything that differs.");
+  infer(root, root, true);
+}
+
+}  // namespace diffcause
