@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "compare/debug/debug_files.h"
 #include "compare/fields.h"
 #include "compare/files.h"
 #include "formats/filesystem/directory.h"
@@ -52,7 +53,9 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
     settled.metadata = directories ? CompareOptions::Metadata::compared : CompareOptions::Metadata::excluded;
   }
   Workspace workspace(options.deadline, options.memory_budget);
-  Difference root = compare_files(inputs.left, inputs.right, {settled, workspace}).node;
+  const Sides<DebugFiles> debug_files{{left, options, workspace}, {right, options, workspace}};
+  Difference root =
+      compare_files(inputs.left, inputs.right, {settled, workspace, {&debug_files.left, &debug_files.right}}).node;
   // After a time-out the members that would match may never have been read.
   if (!options.deadline.passed()) verify_digests(root, DigestIndex(root));
   return root;

@@ -116,7 +116,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   }
 
   add_child(node, compare_debug_info(left, right, scope));
-  std::vector<Difference> code = compare_programs(left.description, right.description, scope, node);
+  std::vector<Difference> code = compare_programs(left, right, scope, node);
   std::vector<ViewResult> views = compare_views(left.description.views, right.description.views, scope);
   add_views(views, members, node);
   for (Difference& child : code) add_child(node, std::move(child));

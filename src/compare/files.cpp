@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "compare/content.h"
+#include "compare/debug/build_ids.h"
 #include "compare/descriptions.h"
 #include "compare/dumps.h"
 #include "compare/failures.h"
@@ -53,6 +54,8 @@ void compare_described(const Member& left, const Member& right, const Scope& sco
   Sides<Description> sides;
   if (left.describe) left.describe(sides.left);
   if (right.describe) right.describe(sides.right);
+  flatten_build_id_directory(left, sides.left);
+  flatten_build_id_directory(right, sides.right);
   const std::string_view format = left.type == Type::directory ? "directory" : "part";
   node.format = format;
   compare_descriptions({.description = sides.left, .self = {format, left.name}},

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compare/content.h"
+#include "compare/debug/build_ids.h"
 #include "compare/failures.h"
 #include "compare/files.h"
 #include "compare/pairing.h"
@@ -77,7 +78,7 @@ class MemberComparison {
     std::size_t place = 0;
     std::optional<Member> left;
     std::optional<Member> right;
-    std::string rename_comment;
+    Rename rename;
   };
 
   void add(Sides<Placed> pair) {
@@ -124,8 +125,8 @@ class MemberComparison {
     for (Rename& rename : renames) {
       Job& job = batch_[first_job + rename.left];
       job.right = std::move(right[rename.right].member);
-      job.rename_comment = std::move(rename.comment);
       renamed[rename.right] = true;
+      job.rename = std::move(rename);
     }
     for (std::size_t i = 0; i < right.size(); ++i) {
       if (!renamed[i]) batch_.push_back({.place = counts.left + right[i].index, .right = std::move(right[i].member)});
@@ -140,8 +141,7 @@ class MemberComparison {
     tasks_.run([this] {
       for_each_index(running_.size(), [this](std::size_t i) {
         Job job = std::exchange(running_[i], {});
-        Outcome outcome =
-            job.left && job.right ? compare_pair(*job.left, *job.right, job.rename_comment) : compare_alone(job);
+        Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
         if (outcome.node.empty() && outcome.changes.shown.empty() && outcome.changes.unshown.empty()) return;
         const std::scoped_lock lock(mutex_);
         outcomes_.emplace(job.place, std::move(outcome));
@@ -157,7 +157,7 @@ class MemberComparison {
     return digests;
   }
 
-  Outcome compare_pair(Member& left, Member& right, const std::string& rename_comment) {
+  Outcome compare_pair(Member& left, Member& right, const Rename& rename) {
     Outcome outcome;
     left.digests = digests_of(left);
     const bool renamed =
@@ -168,15 +168,15 @@ class MemberComparison {
     if (result.verdict == FileResult::Verdict::skipped) skipped_some_ = true;
     // Only the comparison itself may call two files identical. A hash can be made to collide.
     const bool identical = result.verdict == FileResult::Verdict::equal;
-    if (!rename_comment.empty() && (left.type == Member::Type::file || !identical)) {
-      outcome.node.comments.push_back(identical ? "Files identical despite different names" : rename_comment);
+    if (!rename.comment.empty() && (left.type == Member::Type::file || !identical)) {
+      outcome.node.comments.push_back(identical ? "Files identical despite different names" : rename.comment);
     }
 
     survive(outcome.node, [&] {
       const bool listing_differs = left.listing != right.listing;
       if (renamed) {
         (listing_differs ? outcome.changes.shown : outcome.changes.unshown)
-            .push_back({Kind::member_name, left.name, "name", left.name, right.name});
+            .push_back({rename.kind, left.name, "name", left.name, right.name});
         if (outcome.digests.empty()) outcome.digests = digests_of_content(left, &MemberDigest::left, scope_.workspace);
         if (identical) {
           for (MemberDigest& digest : outcome.digests) digest.right = digest.left;
@@ -203,6 +203,7 @@ class MemberComparison {
     }
     // A table of the container's own, such as an index, exists for the sake of the members.
     Fact fact{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};
+    if (is_build_id_directory(member)) fact.kind = Kind::build_id;
     (job.left ? fact.left : fact.right) = member.name;
     (member.listing.empty() ? outcome.changes.unshown : outcome.changes.shown).push_back(std::move(fact));
     member.digests = digests_of(member);

@@ -16,7 +16,7 @@ struct CompareOptions {
 
   std::size_t context_lines = 7;
   std::size_t max_container_depth = 50;
-  /// The TLSH distance below which renamed members pair. With 0, none pair at all.
+  /// The TLSH distance below which renamed members pair. With 0, only those named after a build ID do.
   std::size_t fuzzy_threshold = 110;
   /// Show what only follows from moved code and data, too.
   bool force_details = false;

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "compare/content.h"
+#include "compare/debug/build_ids.h"
 #include "compare/similarity.h"
 #include "io/tasks.h"
 #include "io/text.h"
@@ -61,7 +62,10 @@ class RenameSearch {
   RenameSearch(const Sides<std::vector<Placed>>& unpaired, const Scope& scope)
       : left_(candidates(unpaired.left)), right_(candidates(unpaired.right)), scope_(scope) {}
 
-  std::vector<Rename> run() {
+  /// Adds to those that are already known.
+  std::vector<Rename> run(std::vector<Rename> known) {
+    renames_ = std::move(known);
+    for (const Rename& rename : renames_) left_[rename.left].taken = right_[rename.right].taken = true;
     for_each_free_file([](Candidate& file, const Bytes& content) {
       const XXH128_hash_t hash = XXH3_128bits(content.view().data(), content.size());
       file.size = content.size();
@@ -118,6 +122,10 @@ class RenameSearch {
   }
 
   void pair_similar() {
+    // What is left of the debug files has no partner, and compressed sections would only mislead.
+    for (std::vector<Candidate>* side : {&left_, &right_}) {
+      for (Candidate& file : *side) file.taken = file.taken || is_named_after_build_id(*file.member);
+    }
     const auto is_free_file = [](const Candidate& c) { return !c.taken && !c.content_hash.empty(); };
     if (std::ranges::none_of(left_, is_free_file) || std::ranges::none_of(right_, is_free_file)) return;
     for_each_free_file([](Candidate& file, const Bytes& content) { file.similarity = SimilarityHash(content); });
@@ -177,8 +185,9 @@ class RenameSearch {
 }  // namespace
 
 std::vector<Rename> find_renames(const Sides<std::vector<Placed>>& unpaired, const Scope& scope) {
-  if (unpaired.left.empty() || unpaired.right.empty() || scope.options.fuzzy_threshold == 0) return {};
-  return RenameSearch(unpaired, scope).run();
+  if (unpaired.left.empty() || unpaired.right.empty()) return {};
+  std::vector<Rename> renames = pair_by_build_id(unpaired, scope);
+  return scope.options.fuzzy_threshold == 0 ? renames : RenameSearch(unpaired, scope).run(std::move(renames));
 }
 
 }  // namespace diffcause

@@ -7,6 +7,8 @@
 
 namespace diffcause {
 
+class DebugFiles;
+
 /// One of something for each side.
 template <typename T>
 struct Sides {
@@ -18,6 +20,7 @@ struct Sides {
 struct Scope {
   const CompareOptions& options;
   Workspace& workspace;
+  Sides<const DebugFiles*> debug_files;
   Sides<std::vector<Ancestor>> ancestors;
 };
 

@@ -12,6 +12,7 @@
 #include "compare/code/match_code.h"
 #include "compare/code/pair_functions.h"
 #include "compare/code/remainder.h"
+#include "compare/debug/sources.h"
 #include "compare/fields.h"
 #include "io/tasks.h"
 
@@ -20,15 +21,20 @@ namespace {
 
 using Role = LoadedSection::Role;
 
-bool same_place(const LoadedSection& a, const LoadedSection& b) { return a.name == b.name && a.role == b.role && a.address == b.address && a.size == b.size; }
-
-bool code_differs(const Program& left, const Program& right) {
-  return left.links != right.links || !std::ranges::equal(left.sections, right.sections, [](const auto& a, const auto& b) {
-    return same_place(a, b) && (a.role != Role::code || a.bytes == b.bytes);
-  });
+bool same_place(const LoadedSection& a, const LoadedSection& b) {
+  return a.name == b.name && a.role == b.role && a.address == b.address && a.size == b.size;
 }
 
-bool has_code(const Program& program) { return std::ranges::count(program.sections, Role::code, &LoadedSection::role) != 0; }
+bool code_differs(const Program& left, const Program& right) {
+  return left.links != right.links ||
+         !std::ranges::equal(left.sections, right.sections, [](const auto& a, const auto& b) {
+           return same_place(a, b) && (a.role != Role::code || a.bytes == b.bytes);
+         });
+}
+
+bool has_code(const Program& program) {
+  return std::ranges::count(program.sections, Role::code, &LoadedSection::role) != 0;
+}
 
 /// Two functions that stand the other way round on the right, if there are any.
 std::optional<Fact> find_reordering(const Binary& left) {
@@ -36,7 +42,8 @@ std::optional<Fact> find_reordering(const Binary& left) {
   for (const Function& function : left.functions) {
     if (function.partner == nullptr || function.is_stub) continue;
     if (previous != nullptr && function.partner->address < previous->partner->address) {
-      return Fact{Kind::content_order, "", "order of functions", fmt::format("{} before {}", title_of(*previous), title_of(function)),
+      return Fact{Kind::content_order, "", "order of functions",
+                  fmt::format("{} before {}", title_of(*previous), title_of(function)),
                   fmt::format("{} before {}", title_of(*function.partner), title_of(*previous->partner))};
     }
     previous = &function;
@@ -53,7 +60,9 @@ class ProgramComparison {
     outline_functions(left_);
     outline_functions(right_);
     // While nothing moves, equal bytes refer to the same things, and need no decoding.
-    if (is_outlined_alike() && !match_with([this](const Function& function) { return differs_in_place(function.address); })) return false;
+    if (is_outlined_alike() &&
+        !match_with([this](const Function& function) { return differs_in_place(function.address); }))
+      return false;
     outline_functions(left_);
     outline_functions(right_);
     return match_with([](const Function&) { return true; });
@@ -83,8 +92,11 @@ class ProgramComparison {
 
  private:
   [[nodiscard]] bool is_outlined_alike() {
-    const auto same_outline = [](const Function& a, const Function& b) { return a.address == b.address && a.bytes.size() == b.bytes.size() && a.name == b.name; };
-    if (!std::ranges::equal(left_.program.sections, right_.program.sections, same_place) || left_.program.links != right_.program.links ||
+    const auto same_outline = [](const Function& a, const Function& b) {
+      return a.address == b.address && a.bytes.size() == b.bytes.size() && a.name == b.name;
+    };
+    if (!std::ranges::equal(left_.program.sections, right_.program.sections, same_place) ||
+        left_.program.links != right_.program.links ||
         !std::ranges::equal(left_.functions, right_.functions, same_outline)) {
       return false;
     }
@@ -114,7 +126,8 @@ class ProgramComparison {
   std::vector<Sides<const Function*>> changed_functions() {
     std::vector<char> unchanged(left_.functions.size());
     for_each_index(unchanged.size(), [&](std::size_t i) {
-      unchanged[i] = static_cast<char>(left_.functions[i].partner != nullptr && is_unchanged(left_.functions[i], *places_));
+      unchanged[i] =
+          static_cast<char>(left_.functions[i].partner != nullptr && is_unchanged(left_.functions[i], *places_));
     });
     std::vector<Sides<const Function*>> changed;
     for (std::size_t i = 0; i < unchanged.size(); ++i) {
@@ -175,7 +188,8 @@ std::string remove_views(Description& description, bool fold, bool keep_in_view)
 
 Difference layout_node(const std::map<std::string, std::size_t>& folded, Sides<std::string> hashes) {
   if (hashes.left == hashes.right) return {};
-  Difference node = facts_node("layout", {{Kind::offset, "", "hash of the folded parts", std::move(hashes.left), std::move(hashes.right)}});
+  Difference node = facts_node(
+      "layout", {{Kind::offset, "", "hash of the folded parts", std::move(hashes.left), std::move(hashes.right)}});
   node.comments.emplace_back("These differ only because things moved; --force-details shows them.");
   node.comments.emplace_back("offsets and sizes in headers");
   for (const auto& [where, count] : folded) node.comments.push_back(fmt::format("{}: {}", where, count));
@@ -189,21 +203,29 @@ void set_kind(Difference& node, Kind kind) {
 
 }  // namespace
 
-std::vector<Difference> compare_programs(Description& left, Description& right, const Scope& scope, Difference& file) {
-  const Sides<std::shared_ptr<const Program>> programs{left.program ? left.program() : nullptr, right.program ? right.program() : nullptr};
+std::vector<Difference> compare_programs(const Described& left_side, const Described& right_side, const Scope& scope,
+                                         Difference& file) {
+  Description& left = left_side.description;
+  Description& right = right_side.description;
+  const Sides<std::shared_ptr<const Program>> programs{left.program ? left.program() : nullptr,
+                                                       right.program ? right.program() : nullptr};
   if (!programs.left || !programs.right) return {};
   const Program& first = *programs.left;
   const Program& second = *programs.right;
   if (first.placement == second.placement && !code_differs(first, second)) return {};
-  if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order) return {};
+  if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order)
+    return {};
   if ((has_code(first) || has_code(second)) && !can_scan(first.machine)) {
-    if (code_differs(first, second)) file.comments.emplace_back("There is no disassembler for this machine, so its code is compared as bytes.");
+    if (code_differs(first, second))
+      file.comments.emplace_back("There is no disassembler for this machine, so its code is compared as bytes.");
     return {};
   }
 
   try {
     Sides<std::optional<Binary>> sides;
     run_both([&] { sides.left.emplace(first); }, [&] { sides.right.emplace(second); });
+    if (has_code(first) && code_differs(first, second))
+      add_sources(left_side, right_side, scope, {&sides.left->details, &sides.right->details});
     ProgramComparison comparison(*sides.left, *sides.right, scope);
     const bool fold = comparison.match() || first.placement != second.placement || first.links != second.links;
     std::vector<Difference> nodes = comparison.nodes(fold);

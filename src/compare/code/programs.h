@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "compare/scope.h"
+#include "compare/descriptions.h"
 #include "tree/difference.h"
 
 namespace diffcause {
 
 /// Compares the programs of two files by function, and folds whatever only moved. Removes from both descriptions the
 /// views that the returned nodes replace. If it cannot, the views stay and `file` says why.
-std::vector<Difference> compare_programs(Description& left, Description& right, const Scope& scope, Difference& file);
+std::vector<Difference> compare_programs(const Described& left, const Described& right, const Scope& scope,
+                                         Difference& file);
 
 }  // namespace diffcause

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compare/debug/debug_files.h"
 #include "compare/debug/units.h"
 #include "compare/failures.h"
 #include "compare/fields.h"
@@ -28,11 +29,11 @@ struct DebugSide {
     }
   }
 
-  void open(Workspace& workspace) {
+  void open(const DebugFiles& debug_files, Workspace& workspace) {
     try {
       sections = elf::dwarf_sections(image, workspace);
       if (sections.by_name.contains(".debug_info") || sections.by_name.contains(".debug_info.dwo"))
-        session = std::make_unique<dwarf::Session>(sections);
+        session = debug_files.open(image, sections);
     } catch (const BadInput& error) {
       damage = error.what();
     }
@@ -90,7 +91,8 @@ Difference compare_debug_info(const Described& left, const Described& right, con
     const auto presence = [](const DebugSide& side) { return side.stored.empty() ? "absent" : "present"; };
     node = facts_node(title, {{Kind::build_flags, "", title, presence(a), presence(b)}});
   } else {
-    run_both([&] { a.open(scope.workspace); }, [&] { b.open(scope.workspace); });
+    run_both([&] { a.open(*scope.debug_files.left, scope.workspace); },
+             [&] { b.open(*scope.debug_files.right, scope.workspace); });
     if (note_damage({a.damage, b.damage}, node)) return node;
     const bool readable = survive(node, [&] {
       if (same_contents(a, b, scope.workspace)) {
