@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/code/scanners.h"
+#include "formats/elf/debug_sections.h"
 #include "formats/elf/program/program.h"
 #include "formats/elf/relocations.h"
 #include "formats/elf/versions.h"
@@ -70,7 +71,6 @@ class FixupReader {
 
   void run() {
     AddressTable others{"other relocations"};
-    AddressTable debug{"relocations of debug information", Kind::debug_info};
     for (const Section& section : image_.sections()) {
       if (!holds_relocations(section)) continue;
       const Section* place = file_.is_object() ? image_.section_at(section.info) : nullptr;
@@ -78,12 +78,11 @@ class FixupReader {
         read_for_object(section, *place);
       } else if (!file_.is_object() && section.has(SHF_ALLOC)) {
         read_dynamic(section);
-      } else {
-        const bool is_debug = place != nullptr && place->name.starts_with(".debug_");
-        (is_debug ? debug : others).rows.push_back(opaque_row(section.name, section.bytes));
+      } else if (!serves_debugger(image_, section)) {
+        others.rows.push_back(opaque_row(section.name, section.bytes));
       }
     }
-    out_.tables.insert(out_.tables.end(), {std::move(others), std::move(debug)});
+    out_.tables.push_back(std::move(others));
     if (!file_.is_object()) add_implied();
     std::ranges::stable_sort(out_.fixups, {}, &Fixup::address);
   }

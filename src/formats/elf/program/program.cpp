@@ -6,6 +6,7 @@
 
 #include "formats/elf/debug_sections.h"
 #include "formats/elf/dynamic.h"
+#include "formats/elf/lto.h"
 #include "formats/elf/relocations.h"
 #include "io/digest.h"
 
@@ -68,6 +69,7 @@ ProgramDetails read_details(const Image& image, const Program& program) {
   for (const auto add :
        {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_fixups, add_unwind_tables})
     add(file, details);
+  remove_lto_suffixes(image, details);
   set_debug_rows_apart(image, details);
   return details;
 }

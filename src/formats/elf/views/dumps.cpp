@@ -1,10 +1,10 @@
 // The sections that are no tables: as strings if their flags say that they hold strings, or else in hexadecimal.
 
 #include <algorithm>
-#include <set>
 
 #include "formats/elf/contents.h"
 #include "formats/elf/debug_sections.h"
+#include "formats/elf/lto.h"
 #include "formats/elf/program/program.h"
 #include "formats/elf/relocations.h"
 #include "formats/elf/views/table.h"
@@ -38,31 +38,6 @@ Kind kind_of(const Section& section) {
   if (name == ".comment") return Kind::toolchain;
   if (name == ".GCC.command.line") return Kind::build_flags;
   return is_debug_section(section) ? Kind::debug_info : Kind::text;
-}
-
-/// GCC ends the names of its LTO sections with a number that is random unless -frandom-seed is given.
-std::string_view lto_suffix(const Section& section) {
-  if (!section.name.starts_with(".gnu.lto_") || section.has(SHF_ALLOC)) return {};
-  const std::string_view suffix = section.name.substr(section.name.rfind('.') + 1);
-  return std::ranges::all_of(suffix, is_hex_digit) ? suffix : "";
-}
-
-View lto_suffix_view(const SharedImage& image) {
-  return {.title = "names of the LTO sections", .fields = [image] {
-            Fields fields;
-            std::set<std::string_view> seen{""};
-            for (const Section& section : image->sections()) {
-              const std::string_view suffix = lto_suffix(section);
-              if (seen.insert(suffix).second) fields.push_back({Kind::random, "suffix", std::string(suffix)});
-            }
-            return fields;
-          }};
-}
-
-/// The section's name, without what would keep it from pairing.
-std::string stable_name(const Section& section) {
-  const std::size_t suffix_size = lto_suffix(section).size();
-  return printable(section.name.substr(0, section.name.size() - (suffix_size == 0 ? 0 : suffix_size + 1)));
 }
 
 /// Calls `visit(offset, skipped, line)` for each line of a string dump, and for what is skipped after the last.
@@ -110,7 +85,7 @@ std::string unprintable_bytes(const Bytes& contents) {
 }
 
 View compression_view(const Section& section, const Compression& compression) {
-  return {.title = "compression header of " + stable_name(section),
+  return {.title = "compression header of " + printable(section.name),
           .kind = kind_of(section),
           .covers = {compression.header},
           .fields = [compression] {
@@ -138,7 +113,7 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
   }
 
   if (!lto_suffix(section).empty()) {
-    view.title = "section " + stable_name(section);
+    view.title = "section " + without_lto_suffix(printable(section.name), section);
     view.dump = [contents] { return Dump{contents()}; };
     views.push_back(std::move(view));
     return;
@@ -164,8 +139,6 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
 }  // namespace
 
 void add_section_dumps(const SharedImage& image, Workspace& workspace, Views& views) {
-  if (std::ranges::any_of(image->sections(), [](const Section& section) { return !lto_suffix(section).empty(); }))
-    views.push_back(lto_suffix_view(image));
   std::vector<bool> relocated(image->sections().size());
   for (const Section& section : image->sections()) {
     const bool has_target = section.type == SHT_REL || section.type == SHT_RELA;
