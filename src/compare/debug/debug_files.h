@@ -15,7 +15,7 @@ namespace diffcause {
 /// The result of `work`, which runs when it is first asked for. It gets a thread of its own, because a thread that
 /// waits for tasks takes up others meanwhile, and one of those might ask for this very result.
 template <typename Work>
-auto on_demand(Work work) {
+auto on_demand(const Work& work) {
   return std::async(std::launch::deferred, [work] { return std::async(std::launch::async, work).get(); }).share();
 }
 

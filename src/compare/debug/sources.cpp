@@ -1,6 +1,7 @@
 #include "compare/debug/sources.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "compare/debug/debug_files.h"
 #include "formats/dwarf/source_lines.h"
@@ -52,9 +53,11 @@ std::vector<Landmark> read_side(const File& file, const DebugFiles& debug_files,
   return image.section_of_type(SHT_SYMTAB) == nullptr ? named_landmarks(*holder) : std::vector<Landmark>();
 }
 
+/// Both lists are in the order of addresses.
 void add_names(const std::vector<Landmark>& names, ProgramDetails& details) {
-  details.landmarks.insert(details.landmarks.begin(), names.begin(), names.end());
-  std::ranges::stable_sort(details.landmarks, {}, &Landmark::address);
+  std::vector<Landmark> all;
+  std::ranges::merge(names, details.landmarks, std::back_inserter(all), {}, &Landmark::address, &Landmark::address);
+  details.landmarks = std::move(all);
 }
 
 }  // namespace

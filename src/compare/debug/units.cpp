@@ -117,12 +117,12 @@ class UnitComparison {
       if (left != nullptr && right != nullptr) {
         compare_pair(*left, *right);
       } else if (const Unit& unit = left != nullptr ? *left : *right; !unit.name.empty()) {
-        Fact& fact = facts_.emplace_back(Fact{Kind::text, "", "unit"});
+        Fact& fact = names_.emplace_back(Fact{Kind::text, "", "unit"});
         (left != nullptr ? fact.left : fact.right) = short_name(unit);
       }
     }
     // What explains the rest comes first.
-    std::ranges::stable_partition(facts_, [](const Fact& fact) { return fact.kind != Kind::text; });
+    facts_.insert(facts_.end(), names_.begin(), names_.end());
     node.diff = facts_diff(facts_);
     node.facts = std::move(facts_);
     node.children = std::move(children_);
@@ -132,7 +132,7 @@ class UnitComparison {
  private:
   void add_once(Kind kind, const char* name, std::string_view left, std::string_view right) {
     if (left != right && seen_.emplace(kind, left, right).second)
-      facts_.push_back({kind, "", name, std::string(left), std::string(right)});
+      (kind == Kind::text ? names_ : facts_).push_back({kind, "", name, std::string(left), std::string(right)});
   }
 
   void compare_pair(const Unit& left, const Unit& right) {
@@ -205,6 +205,7 @@ class UnitComparison {
   dwarf::Session& right_;
   const Scope& scope_;
   std::vector<Fact> facts_;
+  std::vector<Fact> names_;
   std::set<std::tuple<Kind, std::string, std::string>> seen_;
   std::vector<Difference> children_;
   std::size_t left_out_ = 0;
