@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t screen_lines = 32;
 constexpr std::size_t screen_width = 116;
 constexpr std::size_t longest_name = 60;
+constexpr std::size_t most_real_places = 3;
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -37,6 +38,20 @@ std::string file_name(const Path& path, const Explanation& explanation) {
   return excerpt(shown, shown.size() - std::min(shown.size(), longest_name), longest_name + 4);
 }
 
+std::string place_name(const Place& place, const Explanation& explanation) {
+  return file_name(place.path, explanation) +
+         (place.where.empty() ? "" : fmt::format(" ({})", excerpt(visible(place.where), 0, longest_name)));
+}
+
+std::string functions_line(const std::vector<ChangedFunction>& functions) {
+  std::string line = fmt::format("  {}:", counted(functions.size(), "function"));
+  for (auto function = functions.begin(); function != functions.end() && line.size() <= screen_width; ++function) {
+    line += fmt::format("{} {}", function == functions.begin() ? "" : ",", visible(function->name));
+    if (function->change != "changed") line += fmt::format(" ({})", function->change);
+  }
+  return excerpt(line, 0, screen_width - 3);
+}
+
 std::string headline(const Explanation& explanation) {
   const std::size_t count = explanation.causes.size();
   switch (explanation.verdict) {
@@ -57,10 +72,7 @@ std::string summary(const CauseReport& cause, const Explanation& explanation) {
         "{} equal code and data; only the build ID and debug link differ.",
         count == 1 ? file_name(cause.places.front().path, explanation) + " has" : counted(count, "program") + " have");
   }
-  const Place& first = cause.places.front();
-  const std::string where =
-      first.where.empty() ? "" : fmt::format(" ({})", excerpt(visible(first.where), 0, longest_name));
-  const std::string name = file_name(first.path, explanation) + where;
+  const std::string name = place_name(cause.places.front(), explanation);
   return count == 1 ? name : fmt::format("{}: {}, and {} more", counted(count, "file"), name, count - 1);
 }
 
@@ -94,13 +106,20 @@ class Screen {
     const Unexamined& first = explanation_.unexamined.front();
     line(fmt::format("Not fully examined: {}. The first is {}:", counted(explanation_.unexamined.size(), "place"),
                      file_name(first.path, explanation_)));
-    line("  " + excerpt(visible(first.why), 0, screen_width));
+    line("  " + excerpt(visible(first.why), 0, screen_width - 5));
   }
 
  private:
   void write_cause(const CauseReport& cause) {
     line(fmt::format("{:<16} {}", name_of(cause.cause), summary(cause, explanation_)), cause.harmless ? "" : "1");
     if (cause.cause != Cause::debug_info_only && take_lines(2)) write_values(cause.places.front());
+    if (cause.cause == Cause::code && explanation_.functions.size() > 1 && take_lines(1))
+      line(functions_line(explanation_.functions));
+    for (std::size_t i = 1;
+         i < std::min(cause.places.size(), most_real_places) && !cause.places[i].harmless && take_lines(3); ++i) {
+      line("  " + place_name(cause.places[i], explanation_));
+      write_values(cause.places[i]);
+    }
     if (!cause.advice.empty() && take_lines(1)) line("  Fix: " + cause.advice);
   }
 

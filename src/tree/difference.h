@@ -45,6 +45,11 @@ struct Difference {
   std::vector<Fact> facts;
   Kind kind = Kind::text;
 
+  /// These two are filled in only for the HTML report. A binary file is cut into equal stretches, and each is true if
+  /// it holds a change; an image that browsers can show is kept whole, left and then right.
+  std::vector<bool> change_map;
+  std::vector<std::string> images;
+
   std::vector<MemberDigest> digests;
   /// Why something here went unexamined.
   std::vector<std::string> gaps;

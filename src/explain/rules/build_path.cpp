@@ -64,6 +64,7 @@ BuildPaths::BuildPaths(const std::deque<ChangedFile>& files) {
         weigh(parting_of(*fact.left, *fact.right, fact.name, file));
     }
   }
+  for (Directories& directories : likely_) learn(std::move(directories));
 }
 
 void BuildPaths::weigh(const Parting& parting) {
@@ -85,15 +86,22 @@ void BuildPaths::weigh(const Parting& parting) {
   // In a script, a path is something that it will use.
   const bool only_recorded =
       parting.file.is_compiled() || parting.file.is_documentation() || run_path.found_in(parting.context);
-  if (is_source_file(tail, parting.file) || says_build.found_in(parting.context) ||
-      (in_build_trees && (only_recorded || tails.size() > 1)) ||
-      (tails.size() >= replaced_throughout && only_recorded)) {
+  if (is_source_file(tail, parting.file) && parting.file.is_compiled()) {
     learn(directories);
+  } else if (is_source_file(tail, parting.file) || says_build.found_in(parting.context) ||
+             (in_build_trees && (only_recorded || tails.size() > 1)) ||
+             (tails.size() >= replaced_throughout && only_recorded)) {
+    likely_.push_back(*directories);
   }
 }
 
 void BuildPaths::learn(std::optional<Directories> directories) {
-  if (directories && known_.size() < most_directories) known_.insert(*std::move(directories));
+  // One directory on the left was one directory on the right, and the firmest evidence comes first.
+  const auto contradicts = [&](const Directories& known) {
+    return known.first == directories->first || known.second == directories->second;
+  };
+  if (directories && known_.size() < most_directories && std::ranges::none_of(known_, contradicts))
+    known_.insert(*std::move(directories));
 }
 
 std::optional<SpanMatch> BuildPaths::operator()(const Parting& parting) const {

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "explain/spans.h"
 
@@ -27,6 +28,7 @@ class BuildPaths {
   void learn(std::optional<Directories> directories);
 
   std::set<Directories> known_;
+  std::vector<Directories> likely_;
   /// For replacements that are not yet known: the different paths that they were seen in.
   std::map<Directories, std::set<std::string>> seen_;
 };

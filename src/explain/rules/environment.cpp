@@ -22,14 +22,16 @@ bool look_drawn_at_random(const Spans& words) {
   const std::size_t shared = common_prefix_size(words.left, words.right);
   const std::size_t length = words.left.size() - shared - common_suffix_size(words.left, words.right);
   std::size_t differing = 0;
-  std::size_t changes_of_class = 0;
+
   const auto class_of = [](char c) { return is_digit(c) ? 0 : c >= 'a' ? 1 : 2; };
-  for (std::size_t i = shared; i < shared + length; ++i) {
-    differing += words.left[i] != words.right[i] ? 1 : 0;
-    for (const std::string_view word : {words.left, words.right})
-      changes_of_class += i > shared && class_of(word[i]) != class_of(word[i - 1]) ? 1 : 0;
-  }
-  return differing >= 4 && 3 * differing >= 2 * length && changes_of_class >= 3;
+  const auto is_mixed = [&](std::string_view word) {
+    // A capital at the start, or a number at the end, is what people write too.
+    const std::string_view drawn = trim_end(word.substr(shared, length), "0123456789");
+    return drawn.size() > 1 &&
+           (class_of(drawn[0]) == 0 || std::ranges::any_of(drawn.substr(1), [&](char c) { return class_of(c) != 1; }));
+  };
+  for (std::size_t i = shared; i < shared + length; ++i) differing += words.left[i] != words.right[i] ? 1 : 0;
+  return differing >= 4 && 3 * differing >= 2 * length && is_mixed(words.left) && is_mixed(words.right);
 }
 
 }  // namespace
@@ -46,7 +48,7 @@ std::optional<SpanMatch> match_build_host(const Parting& parting) {
       R"((?i)(?:buil[dt]|compiled?|configured?|packaged?|cf)[_ .-]?(?:host(?:_?name)?|user(?:_?name)?|machine|node|by|on|who)\b[\s"':=>]{1,8}\K)"
       R"([a-z_][\w.@-]*\w(?![\w(:]))");
   static const Regex phrased(
-      R"((?i)\b(?:by|on|host|user|machine):? \(?\K[a-z_][\w.@-]*\w(?![\w(:])|(?<![\w.@-])[a-z_][\w.-]*@[\w.-]*\w)");
+      R"((?i)(?:\b(?:by|host|user|machine)|(?:^|built|compiled|configured|\d|UTC|\bby \S+),? on):? \(?\K[a-z_][\w.@-]*\w(?![\w(:])|(?<![\w.@-])[a-z_][\w.-]*@[\w.-]*\w)");
   static const Regex says_built(
       R"((?i)\b(built|compiled|configured|build (info|by|on)|generated (on|at)|Linux version)\b)");
   if (!needs_kernel.found_in(parting.context)) {
@@ -89,7 +91,7 @@ std::optional<SpanMatch> match_build_flags(const Parting& parting) {
       R"((?i)(compiled|built|configured) with|(build|compiler?|configure)[_ -]?(flags|options|args)|\b(C|CXX|CPP|LD)FLAGS\b|compiler: )");
   // Only options that tune the compiler: others can load a plug-in or another library.
   static const Regex options(
-      R"((?<![\w-])(?:-(?:O\w*|g\w*|W(?!l,)[\w=+-]+|f(?!plugin)[\w=+,-]+|m[\w=.-]+|std=[\w+]+|pipe|D_FORTIFY_SOURCE=\d|DNDEBUG)(?![\w/]) ?)+)");
+      R"((?<![\w-])(-(?:O\w*|g\w*|W(?!l,)[\w=+-]+|f(?!plugin)[\w=+,-]+|m[\w=.-]+|std=[\w+]+|pipe|D_FORTIFY_SOURCE=\d|DNDEBUG)(?![\w/]))(?: (?1))*)");
   return says_flags.found_in(parting.context) ? first_match(Cause::build_flags, {&options}, parting) : std::nullopt;
 }
 

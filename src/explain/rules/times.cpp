@@ -114,7 +114,7 @@ bool is_near(const std::set<std::uint64_t>& times, std::uint64_t time) {
 
 bool speaks_of_time(std::string_view context) {
   static const Regex words(
-      R"((?i)(?<![a-z])(time|date)|time(?![a-z])|stamp|epoch|buil[dt]|compiled|generated|created|modified|updated)");
+      R"((?i)(?<![a-z])(time|date)|(?-i:[a-z]Time)|\b[mc]time|stamp|epoch|buil[dt]|compiled|generated|created|modified|updated)");
   return words.found_in(context);
 }
 

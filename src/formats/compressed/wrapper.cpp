@@ -6,6 +6,7 @@
 
 #include "io/errors.h"
 #include "io/reader.h"
+#include "io/recompress.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -47,14 +48,18 @@ Fields header_fields(std::string_view format, const std::vector<Frame>& frames) 
   return fields;
 }
 
-Fields packing_fields(const std::vector<Frame>& frames) {
+Fields packing_fields(Codec codec, const std::vector<Frame>& frames, Workspace& workspace) {
   Digester digester(DigestAlgorithm::sha256);
   std::size_t size = 0;
   for (const Frame& frame : frames) {
     digester.add(frame.body);
     size += frame.body.size();
   }
-  return {{Kind::compression, "streams", std::to_string(frames.size())},
+  // The body of a gzip stream is raw deflate.
+  const std::string settings =
+      guess_settings(codec == Codec::gzip ? Codec::deflate : codec, frames.front().body, workspace);
+  return {{Kind::compression, "reproduced by", settings.empty() ? "no setting that was tried" : settings},
+          {Kind::compression, "streams", std::to_string(frames.size())},
           {Kind::compression, "compressed data", fmt::format("{} bytes, SHA-256 {}", size, digester.finish())}};
 }
 
@@ -93,7 +98,8 @@ void describe_wrapper(const Wrapper& wrapper, const File& file, Description& out
       .bytes = frames().front().body,
       .open = [codec = wrapper.codec, bytes = file.bytes, progress] { return decompress(codec, bytes, progress); },
       .encoding = std::string(wrapper.name),
-      .packing = [frames] { return packing_fields(frames()); },
+      .packing = [frames, codec = wrapper.codec,
+                  &workspace = file.workspace] { return packing_fields(codec, frames(), workspace); },
   });
   out.views.push_back({.title = "compression header",
                        .fields = [frames, format = wrapper.name] { return header_fields(format, frames()); }});

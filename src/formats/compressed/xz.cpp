@@ -21,6 +21,20 @@ std::string check_name(unsigned id) {
   }
 }
 
+std::string_view preset_for(unsigned dictionary_bits) {
+  switch (dictionary_bits) {
+    case 12: return ", as with -0";
+    case 16: return ", as with -1";
+    case 18: return ", as with -2";
+    case 20: return ", as with -3 or -4";
+    case 22: return ", as with -5 or -6";
+    case 24: return ", as with -7";
+    case 26: return ", as with -8";
+    case 28: return ", as with -9";
+    default: return "";
+  }
+}
+
 std::string read_filter(Reader& reader) {
   constexpr std::uint64_t lzma2 = 0x21;
   const std::uint64_t id = reader.uleb128();
@@ -28,7 +42,8 @@ std::string read_filter(Reader& reader) {
   if (id != lzma2 || properties.size() != 1 || properties.at(0) > 40)
     return fmt::format("filter {} {}", id, to_hex(properties.view()));
   const unsigned bits = properties.at(0);
-  return fmt::format("LZMA2 with a dictionary of {} KiB", std::uint64_t{2U | (bits & 1U)} << (bits / 2 + 1));
+  return fmt::format("LZMA2 with a dictionary of {} KiB{}", std::uint64_t{2U | (bits & 1U)} << (bits / 2 + 1),
+                     preset_for(bits));
 }
 
 FrameHeader read_header(const Bytes& frame, std::string_view /*payload_name*/) {
