@@ -84,10 +84,17 @@ TEST_F(Packages, RecomputesTheDigestsOfAnRpm) {
   expect_note_changed("a-aspen.rpm b-aspen.rpm");
   EXPECT_THAT(
       report("a-aspen.rpm b-aspen.rpm"),
-      AllOf(HasSubstr("+FILEDIGESTS /opt/p/note: " + sh("sha256sum <b/note").substr(0, 64)), Not(HasSubstr("wrong"))));
+      AllOf(HasSubstr("+/opt/p/note: FILEDIGESTS: " + sh("sha256sum <b/note").substr(0, 64)), Not(HasSubstr("wrong"))));
   expect_no_byte_hides("a-aspen.rpm", "a-juniper.rpm", 30);
   sh("sed s/aspen/birch/ a-aspen.rpm >forged.rpm");
   EXPECT_EQ(verdict("a-aspen.rpm forged.rpm"), "real-change: build-host content");
+}
+
+TEST_F(Packages, AFileAddedToAnRpmIsOnlyThat) {
+  sh("cp -a a/note b/note; mkdir b/added; echo '<html></html>' >b/added/page.html");
+  rpmbuild("a", "aspen");
+  rpmbuild("b", "aspen");
+  EXPECT_EQ(verdict("a-aspen.rpm b-aspen.rpm"), "real-change: added-or-removed") << report("a-aspen.rpm b-aspen.rpm");
 }
 
 TEST_F(Packages, OpensLz4LzipAndLzma) {

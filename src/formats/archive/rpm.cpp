@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -18,6 +19,8 @@ namespace diffcause::rpm {
 namespace {
 
 constexpr std::size_t lead_size = 96;
+/// Of a folder or a class, which many files can refer to.
+constexpr std::size_t longest_shared_text = 512;
 
 namespace tag {
 constexpr std::uint32_t build_time = 1006;
@@ -34,6 +37,8 @@ constexpr std::uint32_t inodes = 1096;
 constexpr std::uint32_t folder_indexes = 1116;
 constexpr std::uint32_t base_names = 1117;
 constexpr std::uint32_t folders = 1118;
+constexpr std::uint32_t class_indexes = 1141;
+constexpr std::uint32_t class_names = 1142;
 constexpr std::uint32_t file_digest_algorithm = 5011;
 constexpr std::uint32_t payload_digest = 5092;
 constexpr std::uint32_t payload_digest_algorithm = 5093;
@@ -82,7 +87,6 @@ struct PackedFile {
 };
 
 std::vector<PackedFile> packed_files(const Header& header) {
-  constexpr std::size_t longest_folder = 512;
   const auto& names = header.values(tag::base_names);
   const auto& folders = header.values(tag::folders);
   const auto& indexes = header.values(tag::folder_indexes);
@@ -90,7 +94,7 @@ std::vector<PackedFile> packed_files(const Header& header) {
   const auto& targets = header.values(tag::link_targets);
   std::vector<PackedFile> files;
   for (std::size_t i = 0; i < std::min(names.size(), indexes.size()); ++i) {
-    files.push_back({std::string(text_at(folders, number_at(indexes, i)).substr(0, longest_folder)) + names[i],
+    files.push_back({std::string(text_at(folders, number_at(indexes, i)).substr(0, longest_shared_text)) + names[i],
                      static_cast<std::uint32_t>(number_at(modes, i)), text_at(targets, i).size()});
   }
   return files;
@@ -109,10 +113,59 @@ std::uint64_t installed_size(const Header& header) {
   return total;
 }
 
+std::string time_text(std::string_view seconds) {
+  return fmt::format("{} ({})", seconds, utc_time(static_cast<std::uint32_t>(parse_unsigned(seconds).value_or(0))));
+}
+
+Field file_field(const TagMeaning& meaning, const Tag& entry, const PackedFile& file, std::string value) {
+  Kind kind = meaning.kind;
+  const std::optional<std::uint64_t> number = parse_unsigned(value);
+  if (kind == Kind::owner) kind = owner_kind(file.mode);
+  if (kind == Kind::text && entry.type <= Tag::int64) kind = Kind::content;
+  if (kind == Kind::digest && S_ISDIR(file.mode)) kind = Kind::serialization;
+  if (kind == Kind::digest && S_ISLNK(file.mode) && number == file.target_size) kind = Kind::size;
+  if (kind == Kind::mode && number) value = fmt::format("{:o}", *number);
+  if (entry.number == tag::file_mtimes && number) value = time_text(value);
+  return {kind, meaning.name, std::move(value)};
+}
+
+/// What the header says of a file is a member without content, so that a file that comes or goes is only that.
+/// Numbers that shift when one does are put as what they stand for.
+std::vector<Member> file_members(const Header& header) {
+  const std::vector<PackedFile> files = packed_files(header);
+  const auto& classes = header.values(tag::class_names);
+  std::vector<Fields> fields(files.size());
+  for (const Tag& entry : header.tags) {
+    const TagMeaning meaning = header_tag(entry.number);
+    const bool is_in_path = entry.number == tag::base_names || entry.number == tag::folder_indexes;
+    if (!meaning.per_file || entry.values.size() != files.size() || is_in_path) continue;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      std::string value = entry.values[i];
+      if (entry.number == tag::inodes && number_at(entry.values, i) == i + 1) value = "its own";
+      if (entry.number == tag::class_indexes && number_at(entry.values, i) < classes.size())
+        value = classes[number_at(entry.values, i)].substr(0, longest_shared_text);
+      if (!value.empty()) fields[i].push_back(file_field(meaning, entry, files[i], std::move(value)));
+    }
+  }
+  std::vector<Member> members;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    std::string all;
+    for (const Field& field : fields[i]) all.append(field.name).append(field.value).push_back('\0');
+    members.push_back({.name = files[i].path,
+                       .type = Member::Type::directory,
+                       .key = "/" + files[i].path,
+                       .header = {Bytes(std::move(all))},
+                       .fields = [own = std::move(fields[i])] { return own; }});
+  }
+  return members;
+}
+
 class HeaderFields {
  public:
   explicit HeaderFields(const Package& package)
-      : package_(package), required_(package.header.values(tag::require_names)), files_(packed_files(package.header)) {}
+      : package_(package),
+        required_(package.header.values(tag::require_names)),
+        file_count_(packed_files(package.header).size()) {}
 
   Fields read() && {
     const Bytes& lead = package_.lead;
@@ -174,10 +227,10 @@ class HeaderFields {
     const TagMeaning meaning = header_tag(entry.number);
     const std::string_view only = entry.values.size() == 1 ? text_at(entry.values, 0) : "";
     const std::size_t space = only.rfind(' ');
-    if (meaning.per_file && entry.values.size() == files_.size()) {
-      for (std::size_t i = 0; i < files_.size(); ++i) add_file_value(meaning, entry, files_[i], entry.values[i]);
-    } else if (meaning.per_file) {
-      add_values({meaning.name, Kind::content}, entry);
+    if (meaning.per_file) {
+      if (entry.values.size() != file_count_) add_values({meaning.name, Kind::content}, entry);
+    } else if (entry.number == tag::folders || entry.number == tag::class_names) {
+      add_unused(meaning, entry);
     } else if (entry.number >= tag::require_flags && entry.number <= tag::require_versions) {
       add_requirements(meaning, entry);
     } else if (entry.number == tag::payload_digest) {
@@ -195,6 +248,20 @@ class HeaderFields {
     }
   }
 
+  /// The files show the folders and classes that they use.
+  void add_unused(const TagMeaning& meaning, const Tag& entry) {
+    const auto& indexes =
+        package_.header.values(entry.number == tag::folders ? tag::folder_indexes : tag::class_indexes);
+    std::set<std::uint64_t> used;
+    if (indexes.size() == file_count_ && checked_.insert(meaning.name).second) {
+      for (std::size_t i = 0; i < file_count_; ++i) used.insert(number_at(indexes, i));
+    }
+    for (std::size_t i = 0; i < entry.values.size(); ++i) {
+      if (!used.contains(i) || entry.values[i].size() > longest_shared_text)
+        add(Kind::text, meaning.name, entry.values[i]);
+    }
+  }
+
   /// A package requires of rpm itself that it can decompress the payload.
   void add_requirements(const TagMeaning& meaning, Tag entry) {
     const std::vector<std::string> values = std::exchange(entry.values, {});
@@ -208,27 +275,9 @@ class HeaderFields {
     add_values(meaning, entry);
   }
 
-  void add_file_value(const TagMeaning& meaning, const Tag& entry, const PackedFile& file, std::string value) {
-    // The path says both.
-    if (entry.number == tag::base_names || entry.number == tag::folder_indexes || value.empty()) return;
-    Kind kind = meaning.kind;
-    const std::optional<std::uint64_t> number = parse_unsigned(value);
-    if (kind == Kind::owner) kind = owner_kind(file.mode);
-    if (kind == Kind::text && entry.type <= Tag::int64) kind = Kind::content;
-    if (kind == Kind::digest && S_ISDIR(file.mode)) kind = Kind::serialization;
-    if (kind == Kind::digest && S_ISLNK(file.mode) && number == file.target_size) kind = Kind::size;
-    if (kind == Kind::mode && number) value = fmt::format("{:o}", *number);
-    if (entry.number == tag::file_mtimes && number) value = time_text(value);
-    add(kind, fmt::format("{} {}", meaning.name, file.path), std::move(value));
-  }
-
-  static std::string time_text(std::string_view seconds) {
-    return fmt::format("{} ({})", seconds, utc_time(static_cast<std::uint32_t>(parse_unsigned(seconds).value_or(0))));
-  }
-
   const Package& package_;
   const std::vector<std::string>& required_;
-  std::vector<PackedFile> files_;
+  std::size_t file_count_;
   std::set<std::string> checked_;
   Fields fields_;
 };
@@ -268,6 +317,7 @@ void describe(const File& file, Description& out) {
          return HeaderFields(*package).read();
        }});
   describe_payload(*package, file.workspace, out);
+  std::ranges::move(file_members(package->header), std::back_inserter(out.members));
 }
 
 }  // namespace
