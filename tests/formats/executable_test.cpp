@@ -115,6 +115,33 @@ TEST_F(Executable, UniversalMachOIsComparedByArchitecture) {
   EXPECT_THAT(report("a b"), AllOf(HasSubstr("x86_64"), HasSubstr("── _start"), Not(HasSubstr("arm64"))));
 }
 
+TEST_F(Executable, TablesOfHandlersAndGuardsOnlyMove) {
+  write("e.cpp", R"(
+    extern "C" {
+    __attribute__((noinline)) int patched(volatile int* p) { return PATCH; }
+    int (*volatile launch)(volatile int*) = patched;
+    int start(int n) { try { return launch(&n); } catch (int e) { return e; } }
+    #ifdef _WIN32
+    int __CxxFrameHandler3() { return 1; }
+    void* __guard_dispatch_icall_fptr;
+    extern char __guard_fids_table[], __guard_fids_count[], __guard_flags[];
+    extern const struct { int size; void *others[15], *table, *count, *flags; } _load_config_used = {
+        152, {}, __guard_fids_table, __guard_fids_count, __guard_flags};
+    #endif
+    })");
+  sh(R"(for side in 'a p[0]' 'b p[0]*p[1]*p[2]*p[3]*p[4]*p[5]*p[6]*p[7]*p[8]'; do
+          compile() { clang-19 -O1 -fno-rtti -c e.cpp -o e.o "-DPATCH=${side#* }" "$@"; }
+          compile --target=x86_64-windows-msvc -Xclang -cfguard
+          lld-link-19 e.o /dll /noentry /export:start /force:unresolved /guard:cf /timestamp:1 /out:e.dll 2>&1
+          mv e.dll "${side% *}.dll"
+          compile --target=arm64-apple-macos13
+          ld64.lld-19 e.o -arch arm64 -platform_version macos 13 13 -dylib -undefined dynamic_lookup -o e
+          mv e "${side% *}.dylib"
+        done)");
+  EXPECT_EQ(verdict("a.dll b.dll"), "real-change: code") << report("a.dll b.dll");
+  EXPECT_EQ(verdict("a.dylib b.dylib"), "real-change: code") << report("a.dylib b.dylib");
+}
+
 /// The parameter is the target, and for Apple's the way in which the loader is told of fixups.
 class Linked : public Sandbox, public testing::WithParamInterface<std::string> {
  public:

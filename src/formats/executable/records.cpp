@@ -43,7 +43,7 @@ View dump_view(std::string title, Kind kind, const Bytes& bytes, std::uint64_t a
 }
 
 bool arrange_sections(Program& program) {
-  std::ranges::stable_sort(program.sections, {}, &LoadedSection::address);
+  std::ranges::sort(program.sections, {}, &LoadedSection::address);
   const auto wraps = [](const LoadedSection& section) { return section.end() < section.address; };
   const auto overlap = [](const LoadedSection& a, const LoadedSection& b) { return a.end() > b.address; };
   return std::ranges::none_of(program.sections, wraps) &&

@@ -118,7 +118,19 @@ void add_places_in_code(const Image& image, ProgramDetails& out) {
   out.tables.push_back(std::move(table));
 }
 
-void add_section(const Image& image, const Section& section, ProgramDetails& out) {
+/// Tables of exception handlers hold distances to the slots of types.
+void add_caught_types(const Program& program, const Section& section, ProgramDetails& out) {
+  for (Reader words(section.bytes); words.remaining() >= 4;) {
+    const std::uint64_t address = section.address + words.position();
+    const std::uint64_t target = address + static_cast<std::uint64_t>(words.signed_number(4));
+    const LoadedSection* holder = program.section_at(target);
+    if (holder != nullptr && holder->role == Role::slots && target % program.word_size == 0)
+      out.fixups.push_back({.address = address, .size = 4, .target = target});
+  }
+}
+
+void add_section(const Image& image, const Program& program, const Section& section, ProgramDetails& out) {
+  if (section.name == "__gcc_except_tab") add_caught_types(program, section, out);
   const std::uint64_t stub_size = section.type() == stubs ? Reader(section.header).seek(72).u32() : 0;
   for (std::uint64_t offset = 0; stub_size != 0 && offset < section.bytes.size(); offset += stub_size)
     out.landmarks.push_back({.type = Landmark::Type::stub, .address = section.address + offset, .size = stub_size});
@@ -166,7 +178,7 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
     add_places_in_code(*image, details);
     add_unwind_tables(*image, details);
     for (const Segment& segment : image->segments) {
-      for (const Section& section : segment.sections) add_section(*image, section, details);
+      for (const Section& section : segment.sections) add_section(*image, self, section, details);
     }
     return details;
   };

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "formats/executable/pe/program.h"
@@ -56,9 +57,10 @@ class DirectoryReader {
     add_imports(Table::imports, 20, {0, 12, 16});
     add_imports(Table::delayed_imports, 32, {16, 4, 8, 12, 20, 24});
     add_slots();
-    add_unwinding();
     for (const Bytes& entry : stamps.debug_entries) add_debug_entry(entry);
     for (const Bytes& entry : stamps.resource_entries) add_address(image_.address_of(entry).value_or(0));
+    add_guard_tables();
+    add_unwinding();
     if (image_.entry_point != 0) out_.landmarks.push_back({.address = image_.base + image_.entry_point});
   }
 
@@ -147,8 +149,6 @@ class DirectoryReader {
     const std::vector<Unwinding> entries = read_unwinding(image_);
     if (!std::ranges::is_sorted(entries, {}, &Unwinding::function))
       throw BadInput("its exception table is out of order");
-    std::set<std::uint64_t> starts;
-    for (const Unwinding& entry : entries) starts.insert(entry.address);
     AddressTable table{"unwind information"};
     for (const Unwinding& entry : entries) {
       allowance_.spend(entry.codes.size());
@@ -160,16 +160,43 @@ class DirectoryReader {
                             true});
       if (entry.address != 0 && !has_role(entry.address, Role::table))
         row.addresses.push_back(image_.base + entry.address);
-      if (!entry.continues) continue;
-      // Only the handler knows the layout of its data, so whatever in there leads into the image counts as an address.
-      constexpr std::uint64_t longest_handler_data = 4 * kibibyte;
-      const std::uint64_t start = entry.address + entry.codes.size();
-      const auto next = starts.upper_bound(entry.address);
-      const std::uint64_t end = std::min(start + longest_handler_data, next == starts.end() ? UINT64_MAX : *next);
-      if (seen_.contains(start)) continue;
-      for (std::uint64_t place = start; place + 4 <= end; place += 4) add_address(place);
     }
     out_.tables.push_back(std::move(table));
+    if (std::ranges::any_of(entries, &Unwinding::continues)) add_handler_data(entries);
+  }
+
+  /// It lies between the unwind codes. Only the handler knows its layout, so whatever in there leads into the image
+  /// counts as an address.
+  void add_handler_data(const std::vector<Unwinding>& entries) {
+    constexpr std::uint64_t longest = 4 * kibibyte;
+    std::map<std::uint64_t, std::uint64_t> ends;
+    for (const Unwinding& entry : entries) {
+      if (entry.address != 0) ends[entry.address] = entry.address + entry.codes.size();
+    }
+    for (auto codes = ends.begin(); codes != ends.end(); ++codes) {
+      const LoadedSection* section = program_.section_at(image_.base + codes->first);
+      if (section == nullptr) continue;
+      const std::uint64_t next = std::next(codes) != ends.end() ? std::next(codes)->first : UINT64_MAX;
+      const std::uint64_t end = std::min({codes->second + longest, next, section->end() - image_.base});
+      for (std::uint64_t place = codes->second; place + 4 <= end; place += 4) add_address(place);
+    }
+  }
+
+  /// The load configuration lists the functions that may handle exceptions, and those that may be called indirectly.
+  void add_guard_tables() {
+    const std::size_t word = image_.pointer_size();
+    if (image_.table(Table::load_configuration).empty()) return;
+    const std::uint64_t header = image_.directory(Table::load_configuration).address;
+    const auto field = [&](std::uint64_t offset, std::size_t size) {
+      return offset + size <= number_at(header) ? number_at(header + offset, size) : 0;
+    };
+    const auto add_table = [&](std::uint64_t offset, std::uint64_t entry_size) {
+      for (std::uint64_t i = 0; i < field(offset + word, word); ++i)
+        add_address(field(offset, word) - image_.base + i * entry_size);
+    };
+    const std::uint64_t handlers = image_.is_64_bit ? 96 : 64;
+    add_table(handlers, 4);
+    add_table(handlers + 4 * word, 4 + (field(handlers + 6 * word, 4) >> 28U));
   }
 
   /// It says where its record is twice: in memory, and in the file.

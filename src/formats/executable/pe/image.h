@@ -30,6 +30,7 @@ enum class Table : std::size_t {
   certificates = 4,  ///< the one whose address is an offset in the file
   base_relocations = 5,
   debug = 6,
+  load_configuration = 10,
   import_slots = 12,
   delayed_imports = 13,
   clr = 14,

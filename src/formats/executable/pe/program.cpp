@@ -79,8 +79,9 @@ void add_data(const LoadedSection& whole, const Cutouts& cutouts, std::uint64_t 
     Bytes bytes = whole.bytes.slice(reached, end - reached);
     const std::size_t used = trim_end(bytes.view(), {"\0", 1}).size();
     if (used == 0 && bytes.size() < usual_alignment && bytes.size() < whole.size) return;
-    // The padding before a table depends on where the data ends. One zero stays, as it may end a string.
-    if (end < whole.size && bytes.size() - used <= table_alignment) bytes = bytes.clamp(0, used + 1);
+    // The padding between a string and a table depends on where the string ends.
+    const bool ends_with_text = used >= 4 && std::ranges::all_of(bytes.view().substr(used - 4, 4), is_printable_ascii);
+    if (end < whole.size && ends_with_text && bytes.size() - used <= table_alignment) bytes = bytes.clamp(0, used + 1);
     program.sections.push_back(
         {name, Role::data, whole.address + reached, bytes.size(), whole.alignment, whole.writable, bytes});
   };
