@@ -16,12 +16,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
+embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
+embed_text(diffcause_core src/report/html/report.js report/html/assets.h html_script)
 
 add_executable(diffcause src/cli/main.cpp)
 target_compile_definitions(diffcause PRIVATE DIFFCAUSE_VERSION="${PROJECT_VERSION}")

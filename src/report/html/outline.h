@@ -1,0 +1,48 @@
+#pragma once
+
+// The tree as the HTML report sees it: a list of nodes, each with its anchor and what the explanation makes of it.
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "explain/explanation.h"
+
+namespace diffcause {
+
+/// From grave to harmless. A node is `unjudged` if it has no finding of its own, such as a listing that repeats what
+/// its members show. Only `noise` may be hidden.
+enum class Grade { real, unexamined, unjudged, noise };
+
+struct OutlineNode {
+  const Difference* difference = nullptr;
+  std::size_t parent = 0;
+  std::vector<std::size_t> children;
+  std::string_view left_title;
+  std::string_view right_title;
+  std::string anchor;
+
+  Grade own_grade = Grade::unjudged;
+  std::set<Cause> own_causes;
+  /// The first few real changes of a node that also has noise, among which they could be lost.
+  std::vector<Fact> real_facts;
+
+  /// These take in all the nodes below.
+  Grade grade = Grade::unjudged;
+  std::map<Cause, bool> causes;  ///< true if some of it is a real change
+  std::set<Consequence> consequences;
+  std::size_t nodes = 1;
+  std::size_t real_nodes = 0;
+  std::size_t files = 0;  ///< the innermost ones only
+};
+
+struct Outline {
+  std::vector<OutlineNode> nodes;  ///< in the order of the report; the root is first, and its own parent
+  /// The node that shows each Place of the explanation.
+  std::map<std::pair<Cause, Path>, std::size_t> places;
+};
+
+Outline outline_of(const Difference& root, Verdict verdict);
+
+}  // namespace diffcause

@@ -1,0 +1,161 @@
+#include "report/html/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/html/markup.h"
+#include "report/html/node_html.h"
+
+namespace diffcause {
+namespace {
+
+constexpr std::size_t longest_name = 200;
+
+std::string short_name(std::string_view name) {
+  if (name.starts_with("./") && name.size() > 2) name.remove_prefix(2);
+  return html_excerpt(name, longest_name);
+}
+
+std::string sentence_for(const Explanation& explanation) {
+  const std::size_t count = explanation.causes.size();
+  const auto harmless = static_cast<std::size_t>(std::ranges::count(explanation.causes, true, &CauseReport::harmless));
+  switch (explanation.verdict) {
+    case Verdict::identical: return "The inputs are identical.";
+    case Verdict::noise_only:
+      return fmt::format("{} account{} for every difference.", count_of(count, "cause"), count == 1 ? "s" : "");
+    case Verdict::incomplete: return "No real change was found, but not everything was examined.";
+    case Verdict::real_change: break;
+  }
+  return fmt::format("{} of real change{}.", count_of(count - harmless, "cause"),
+                     harmless == 0 ? "" : fmt::format(", and {} of noise", harmless));
+}
+
+class CausesWriter {
+ public:
+  CausesWriter(const Explanation& explanation, const Outline& outline, std::size_t most_places, const LinkTo& link_to)
+      : explanation_(explanation), outline_(outline), most_places_(most_places), link_to_(link_to) {}
+
+  std::string run() {
+    html_ = "<section class=causes aria-label=Causes>";
+    for (const CauseReport& cause : explanation_.causes) {
+      if (!cause.harmless) add_cause(cause);
+    }
+    add_unexamined();
+    for (const CauseReport& cause : explanation_.causes) {
+      if (cause.harmless) add_cause(cause);
+    }
+    add_consequences();
+    return html_ + "</section>\n";
+  }
+
+ private:
+  using Item = std::function<std::string(std::size_t)>;
+
+  /// The first `shown` items, and further ones behind a fold.
+  void add_list(std::size_t count, std::size_t shown, std::string_view noun, const Item& item) {
+    const std::size_t listed = std::min(count, most_places_);
+    shown = std::min(shown, listed);
+    for (std::size_t i = 0; i < shown; ++i) html_ += item(i);
+    if (shown == count) return;
+    html_ += fmt::format("<details><summary>{}</summary>",
+                         count_of(count - shown, fmt::format("{}{}", shown > 0 ? "more " : "", noun)));
+    for (std::size_t i = shown; i < listed; ++i) html_ += item(i);
+    if (listed < count) html_ += fmt::format("<p>{} more: --explain-json lists all.</p>", count - listed);
+    html_ += "</details>";
+  }
+
+  [[nodiscard]] std::string link_html(std::size_t node, std::string_view name, std::string_view remark) const {
+    return fmt::format("<p><a href='{}'>{}</a> <small>{}</small></p>", link_to_(node), short_name(name),
+                       html_excerpt(remark, longest_name));
+  }
+
+  [[nodiscard]] std::string place_html(const CauseReport& cause, const Place& place) const {
+    const auto node = outline_.places.find({cause.cause, place.path});
+    return link_html(node == outline_.places.end() ? 0 : node->second,
+                     place.path.empty() ? explanation_.left : place.path.back(),
+                     place.where + (place.harmless && !cause.harmless ? " (noise)" : "")) +
+           values_html(place.left, place.right);
+  }
+
+  void add_cause(const CauseReport& cause) {
+    html_ +=
+        fmt::format("<article class={0}><h2><a href='#cause={1}'>{1}</a> <small>{2}</small></h2><div>",
+                    cause.harmless ? "noise" : "real", name_of(cause.cause), count_of(cause.places.size(), "file"));
+    add_list(cause.places.size(), 1, "file", [&](std::size_t i) { return place_html(cause, cause.places[i]); });
+    if (cause.cause == Cause::code) add_functions();
+    if (!cause.advice.empty()) html_ += fmt::format("<p class=fix><b>Fix</b> {}</p>", html_text(cause.advice));
+    html_ += "</div></article>\n";
+  }
+
+  [[nodiscard]] std::vector<std::size_t> nodes_where(bool (*test)(const OutlineNode&)) const {
+    std::vector<std::size_t> found;
+    for (std::size_t index = 0; index < outline_.nodes.size(); ++index) {
+      if (test(outline_.nodes[index])) found.push_back(index);
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::string_view file_around(std::size_t index) const {
+    while (index != 0 && outline_.nodes[index].difference->role != Difference::Role::file)
+      index = outline_.nodes[index].parent;
+    return outline_.nodes[index].left_title;
+  }
+
+  void add_functions() {
+    const std::vector<std::size_t> found = nodes_where([](const OutlineNode& node) {
+      return node.difference->format == "function" && node.own_causes.contains(Cause::code);
+    });
+    add_list(found.size(), 0, "function", [&](std::size_t i) {
+      return link_html(found[i], outline_.nodes[found[i]].left_title, file_around(found[i]));
+    });
+  }
+
+  void add_unexamined() {
+    const std::vector<std::size_t> found =
+        nodes_where([](const OutlineNode& node) { return !node.difference->gaps.empty(); });
+    if (found.empty()) return;
+    html_ += fmt::format("<article class=unexamined><h2>unexamined <small>{}</small></h2><div>",
+                         count_of(found.size(), "place"));
+    add_list(found.size(), 1, "place", [&](std::size_t i) {
+      return link_html(found[i], file_around(found[i]), outline_.nodes[found[i]].difference->gaps.front());
+    });
+    html_ += "</div></article>\n";
+  }
+
+  void add_consequences() {
+    constexpr auto nouns = std::to_array<std::string_view>(
+        {"build ID", "debug link", "debug detail", "checksum", "size", "offset", "archive header"});
+    std::string list;
+    for (const ConsequenceCount& consequence : explanation_.consequences) {
+      list += (list.empty() ? "" : ", ") +
+              count_of(consequence.count, nouns.at(static_cast<std::size_t>(consequence.what)));
+    }
+    if (!list.empty()) html_ += fmt::format("<p class=follows>Follows from this: {}.</p>", list);
+  }
+
+  const Explanation& explanation_;
+  const Outline& outline_;
+  std::size_t most_places_;
+  const LinkTo& link_to_;
+  std::string html_;
+};
+
+}  // namespace
+
+std::string verdict_html(const Explanation& explanation) {
+  constexpr auto headlines = std::to_array<std::string_view>({"Identical", "Noise only", "Incomplete", "Real change"});
+  return fmt::format(
+      "<header class={}><div><h1>{}</h1><p>{}</p></div>"
+      "<div><code class=left>{}</code><code class=right>{}</code></div></header>\n",
+      name_of(explanation.verdict), headlines.at(static_cast<std::size_t>(explanation.verdict)),
+      sentence_for(explanation), html_text(explanation.left), html_text(explanation.right));
+}
+
+std::string causes_html(const Explanation& explanation, const Outline& outline, std::size_t most_places,
+                        const LinkTo& link_to) {
+  return CausesWriter(explanation, outline, most_places, link_to).run();
+}
+
+}  // namespace diffcause
