@@ -22,18 +22,32 @@ std::string with_offset(std::string_view name, std::uint64_t offset) {
 }  // namespace
 
 std::span<const Reference> Function::references_of(std::size_t index) const {
-  const auto from = [this](std::size_t offset) { return std::ranges::lower_bound(references, offset, {}, &Reference::offset); };
+  const auto from = [this](std::size_t offset) {
+    return std::ranges::lower_bound(references, offset, {}, &Reference::offset);
+  };
   return {from(start(index)), from(start(index + 1))};
 }
 
 Binary::Binary(const Program& source) : program(source), details(source.details()) {
   std::ranges::stable_sort(details.landmarks, {}, &Landmark::address);
-  if (!std::ranges::is_sorted(details.fixups, {}, &Fixup::address)) std::ranges::stable_sort(details.fixups, {}, &Fixup::address);
+  if (!std::ranges::is_sorted(details.fixups, {}, &Fixup::address))
+    std::ranges::stable_sort(details.fixups, {}, &Fixup::address);
 }
 
 const Function* Binary::function_at(std::uint64_t address) const {
   const auto after = std::ranges::upper_bound(functions, address, {}, &Function::address);
   return after != functions.begin() && std::prev(after)->contains(address) ? &*std::prev(after) : nullptr;
+}
+
+std::uint64_t Binary::without_mode(std::uint64_t address) const {
+  return program.machine == Machine::arm && address % 2 != 0 && function_at(address) != nullptr ? address - 1 : address;
+}
+
+const Landmark* Binary::object_at(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(details.landmarks, address, {}, &Landmark::address);
+  if (after == details.landmarks.begin()) return nullptr;
+  const Landmark& object = *std::prev(after);
+  return !object.name.empty() && address - object.address < std::max<std::uint64_t>(object.size, 1) ? &object : nullptr;
 }
 
 const Fixup* Binary::slot_at(std::uint64_t address) const {
@@ -45,7 +59,8 @@ const Fixup* Binary::slot_at(std::uint64_t address) const {
 
 std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
   const LoadedSection* section = program.section_at(address);
-  if (section == nullptr || section->role != LoadedSection::Role::data || section->writable || section->bytes.empty()) return std::nullopt;
+  if (section == nullptr || section->role != LoadedSection::Role::data || section->writable || section->bytes.empty())
+    return std::nullopt;
   const std::string_view rest = section->bytes.view().substr(address - section->address, longest_string);
   const std::size_t size = std::ranges::find_if_not(rest, is_text) - rest.begin();
   if (size == rest.size() || rest[size] != '\0') return std::nullopt;
@@ -54,29 +69,33 @@ std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
 
 bool Binary::is_inside_string(std::uint64_t address) const {
   const std::optional<std::string_view> longer = string_at(address - 1);
-  return longer && !longer->empty();
+  if (!longer || longer->empty()) return false;
+  // The last byte of a pointer or of a jump table can look like a letter.
+  const std::span<const Fixup> before = fixups_in(pointers, address - std::min<std::uint64_t>(address, 8), address);
+  return before.empty() || before.back().address + before.back().size < address;
 }
 
 std::string Binary::name_of(std::uint64_t address) const {
-  if (const Function* function = function_at(address)) return with_offset(title_of(*function), address - function->address);
-  if (const Fixup* slot = slot_at(address); slot != nullptr && !(slot->symbol.empty() && slot->target && slot_at(*slot->target) != nullptr)) {
+  if (const Function* function = function_at(address))
+    return with_offset(title_of(*function), without_mode(address) - function->address);
+  if (const Fixup* slot = slot_at(address);
+      slot != nullptr && !(slot->symbol.empty() && slot->target && slot_at(*slot->target) != nullptr)) {
     return name_of(*slot) + "@got";
   }
   if (const std::optional<std::string_view> text = string_at(address); text && text->size() > 1) {
-    return fmt::format("\"{}\"{}", escape_bytes(text->substr(0, longest_quote)), text->size() > longest_quote ? "..." : "");
+    return fmt::format("\"{}\"{}", escape_bytes(text->substr(0, longest_quote)),
+                       text->size() > longest_quote ? "..." : "");
   }
-  const auto after = std::ranges::upper_bound(details.landmarks, address, {}, &Landmark::address);
-  if (after != details.landmarks.begin()) {
-    const Landmark& object = *std::prev(after);
-    const std::uint64_t offset = address - object.address;
-    if (!object.name.empty() && offset < std::max<std::uint64_t>(object.size, 1)) return with_offset(demangle(object.name), offset);
-  }
+  if (const Landmark* object = object_at(address))
+    return with_offset(demangle(object->name), address - object->address);
   const LoadedSection* section = program.section_at(address);
   return section != nullptr ? with_offset(section->name, address - section->address) : fmt::format("{:#x}", address);
 }
 
 std::string Binary::name_of(const Fixup& fixup) const {
-  return fixup.symbol.empty() && fixup.target ? name_of(*fixup.target) : with_offset(demangle(fixup.symbol.substr(0, fixup.symbol.find('@'))), fixup.addend);
+  return fixup.symbol.empty() && fixup.target
+             ? name_of(*fixup.target)
+             : with_offset(demangle(fixup.symbol.substr(0, fixup.symbol.find('@'))), fixup.addend);
 }
 
 std::string title_of(const Function& function) {

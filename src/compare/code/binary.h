@@ -41,7 +41,9 @@ struct Function {
   [[nodiscard]] std::uint64_t end() const { return address + bytes.size(); }
   [[nodiscard]] bool contains(std::uint64_t target) const { return target >= address && target < end(); }
   /// Where instruction `index` starts; one past the last gives the size.
-  [[nodiscard]] std::size_t start(std::size_t index) const { return index < starts.size() ? starts[index] : bytes.size(); }
+  [[nodiscard]] std::size_t start(std::size_t index) const {
+    return index < starts.size() ? starts[index] : bytes.size();
+  }
   [[nodiscard]] std::string_view instruction_shape(std::size_t index) const {
     return std::string_view(shape).substr(start(index), start(index + 1) - start(index));
   }
@@ -59,6 +61,10 @@ struct Binary {
   std::vector<Function> functions;  ///< by address
 
   [[nodiscard]] const Function* function_at(std::uint64_t address) const;
+  /// Less bit 0, which in a pointer to ARM code says that it is Thumb.
+  [[nodiscard]] std::uint64_t without_mode(std::uint64_t address) const;
+  /// The data object that a symbol says `address` is in.
+  [[nodiscard]] const Landmark* object_at(std::uint64_t address) const;
   /// What the slot at `address` holds; null if that is no slot, or holds no address.
   [[nodiscard]] const Fixup* slot_at(std::uint64_t address) const;
   /// The text from `address` up to a NUL, if it is read-only data and looks like text.

@@ -15,12 +15,14 @@ const LoadedSection* section_before(const Program& program, std::uint64_t addres
 }
 
 bool same_fields(const Fixup& a, const Fixup& b) {
-  return a.type == b.type && a.symbol == b.symbol && a.addend == b.addend && a.target.has_value() == b.target.has_value();
+  return a.type == b.type && a.symbol == b.symbol && a.addend == b.addend &&
+         a.target.has_value() == b.target.has_value();
 }
 
 }  // namespace
 
-void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::uint64_t left_size, std::vector<Run>& runs) {
+void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::uint64_t left_size,
+              std::vector<Run>& runs) {
   Sides<std::uint64_t> at{};
   const auto add = [&](std::uint64_t left_end) {
     if (left_end > at.left) runs.push_back({start.left + at.left, start.right + at.right, left_end - at.left});
@@ -34,7 +36,9 @@ void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::u
 }
 
 Correspondence::Correspondence(const Binary& left_side, const Binary& right_side)
-    : left(left_side), right(right_side), sections_(pair_by_name(left.program.sections, right.program.sections, &LoadedSection::name)) {}
+    : left(left_side),
+      right(right_side),
+      sections_(pair_by_name(left.program.sections, right.program.sections, &LoadedSection::name)) {}
 
 void Correspondence::set_runs(std::vector<Run> runs) {
   runs_ = std::move(runs);
@@ -76,13 +80,17 @@ bool Correspondence::same_end(std::uint64_t a, std::uint64_t b) const {
     return (a - left_section->end() == b - right_section->end() && (is_outside || a == left_section->end())) ||
            (a == align_up(left_section->end(), word) && b == align_up(right_section->end(), word));
   }
+  // `__FRAME_END__` is the last word of its table.
+  if (left_section->role == LoadedSection::Role::table)
+    return left_section->end() - a == 4 && right_section->end() - b == 4;
   const Function* function = left.function_at(a - 1);
   return function != nullptr && function->partner != nullptr && a == function->end() && b == function->partner->end() &&
          (left.function_at(a) == nullptr || right.function_at(b) == nullptr);
 }
 
 bool Correspondence::same_place(std::uint64_t a, std::uint64_t b) const {
-  if (map(a) == b || (a == left.program.global_pointer && b == right.program.global_pointer)) return true;
+  if (map(a) == b) return true;
+  if (left.without_mode(a) != a && right.without_mode(b) != b && map(a - 1) == b - 1) return true;
   if (merged_.contains(left.program.section_at(a)) && (left.is_inside_string(a) || right.is_inside_string(b))) {
     if (const auto text = left.string_at(a); text && text == right.string_at(b)) return true;
   }
@@ -90,18 +98,26 @@ bool Correspondence::same_place(std::uint64_t a, std::uint64_t b) const {
 }
 
 bool Correspondence::same(std::uint64_t a, std::uint64_t b) const {
+  return (a == left.program.global_pointer && b == right.program.global_pointer) || same_object(a, b);
+}
+
+bool Correspondence::same_object(std::uint64_t a, std::uint64_t b) const {
   const Fixup* left_slot = left.slot_at(a);
   const Fixup* right_slot = right.slot_at(b);
   if (left_slot == nullptr || right_slot == nullptr) return left_slot == right_slot ? same_place(a, b) : same_end(a, b);
   // Until it is bound, a named slot leads back to its stub. The table of slots checks that.
-  return same_fields(*left_slot, *right_slot) && (!left_slot->symbol.empty() || !left_slot->target || same_place(*left_slot->target, *right_slot->target));
+  return same_fields(*left_slot, *right_slot) &&
+         (!left_slot->symbol.empty() || !left_slot->target || same_place(*left_slot->target, *right_slot->target));
 }
 
-bool Correspondence::same(const Fixup& a, const Fixup& b) const { return same_fields(a, b) && (!a.target || same(*a.target, *b.target)); }
+bool Correspondence::same(const Fixup& a, const Fixup& b) const {
+  return same_fields(a, b) && (!a.target || same(*a.target, *b.target));
+}
 
 bool Correspondence::same(const Reference& a, const Reference& b) const {
   if (a.mask != b.mask || (a.fixup == nullptr) != (b.fixup == nullptr)) return false;
-  return (a.fixup == nullptr || same_fields(*a.fixup, *b.fixup)) && (!a.target || same(*a.target, *b.target));
+  if (a.fixup != nullptr && !same_fields(*a.fixup, *b.fixup)) return false;
+  return !a.target || (a.use == Operand::Use::base ? same(*a.target, *b.target) : same_object(*a.target, *b.target));
 }
 
 }  // namespace diffcause

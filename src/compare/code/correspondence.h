@@ -23,7 +23,8 @@ struct Run {
 
 /// Adds the runs between the `edits` of two ranges that start at `start`. The first byte of an edit corresponds too,
 /// and all of an edit that keeps its length.
-void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::uint64_t left_size, std::vector<Run>& runs);
+void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::uint64_t left_size,
+              std::vector<Run>& runs);
 
 class Correspondence {
  public:
@@ -50,6 +51,7 @@ class Correspondence {
   [[nodiscard]] bool same(const Reference& a, const Reference& b) const;
 
  private:
+  [[nodiscard]] bool same_object(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] bool same_place(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] bool same_end(std::uint64_t a, std::uint64_t b) const;
 

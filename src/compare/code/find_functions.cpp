@@ -1,6 +1,8 @@
 #include "compare/code/find_functions.h"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <utility>
 
 #include "io/tasks.h"
@@ -17,7 +19,7 @@ bool looks_like_thumb(const Function& function) {
   std::size_t unconditional = 0;
   const std::size_t words = std::min<std::size_t>(function.bytes.size() / 4, 16);
   for (std::size_t i = 0; i < words; ++i) unconditional += function.bytes.at(4 * i + 3) >> 4U == 0xe ? 1 : 0;
-  return function.address % 4 != 0 || 2 * unconditional <= words;
+  return function.address % 4 != 0 || 2 * unconditional <= words || function.bytes.at(3) >> 4U < 0xe;
 }
 
 void outline_section(const LoadedSection& section, Binary& binary) {
@@ -81,6 +83,10 @@ void add_fixups(const Binary& binary, Function& function) {
     if (const std::size_t index = same - std::span(references).begin(); index < spelt && same->offset == offset) {
       replaced[index] = true;
       reference.use = same->use;
+      // A literal counts from the instruction that adds pc to it.
+      if (fixup.is_distance && fixup.target && binary.program.machine == Machine::arm)
+        *reference.target +=
+            ((*same->target - binary.program.number_at(fixup.address, 4).value_or(0)) & UINT32_MAX) - fixup.address;
       // A field that is left blank for the linker is where the name gets printed.
       if (fixup.size == 0 && is_blank(function.bytes.view().substr(offset), same->mask)) reference.mask = same->mask;
     }
@@ -90,25 +96,51 @@ void add_fixups(const Binary& binary, Function& function) {
     }
     references.push_back(reference);
   }
-  std::erase_if(references,
-                [&, index = std::size_t{0}](const Reference&) mutable { return index < spelt && replaced[index++]; });
+  replaced.resize(references.size());
+  std::erase_if(references, [&, index = std::size_t{0}](const Reference&) mutable { return replaced[index++]; });
   std::ranges::stable_sort(references, {}, &Reference::offset);
 }
 
+bool is_zero(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
+
+bool is_padding(const Program& program, std::string_view instruction) {
+  return is_filler(program, instruction) || (program.machine != Machine::x86 && is_zero(instruction));
+}
+
 void drop_padding(const Binary& binary, Function& function) {
-  const auto is_zero = [](std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; };
   const auto instruction = [&](std::size_t i) {
     return function.bytes.view().substr(function.start(i), function.start(i + 1) - function.start(i));
   };
-  // Zeros or fillers, but not both: a damaged filler can read as a shorter one and some zeros.
-  const bool zeros = is_zero(instruction(function.starts.size() - 1));
+  // On x86, zeros or fillers but not both: a damaged filler can read as a shorter one and some zeros.
+  const bool zeros = binary.program.machine == Machine::x86 && is_zero(instruction(function.starts.size() - 1));
   std::size_t count = function.starts.size();
-  while (count > 0 && function.references_of(count - 1).empty() &&
-         (zeros ? is_zero(instruction(count - 1)) : is_filler(binary.program, instruction(count - 1)))) {
+  // A literal of zero is no padding.
+  std::size_t least_size = 0;
+  for (const Reference& reference : function.references) {
+    if (binary.program.machine == Machine::arm && reference.use == Operand::Use::data && reference.target &&
+        function.contains(*reference.target))
+      least_size = std::max(least_size, *reference.target - function.address + 1);
+  }
+  while (count > 0 && function.start(count - 1) >= least_size && function.references_of(count - 1).empty() &&
+         (zeros ? is_zero(instruction(count - 1)) : is_padding(binary.program, instruction(count - 1)))) {
     --count;
   }
   function.bytes = function.bytes.slice(0, function.start(count));
   function.starts.resize(count);
+}
+
+/// These machines load programs so low that many constants look like addresses. No address leads into the middle of
+/// another function, or between sections.
+bool is_mere_number(const Binary& binary, const Function& function, const Operand& operand) {
+  const Machine machine = binary.program.machine;
+  if (!binary.program.is_fixed || (machine != Machine::arm && machine != Machine::riscv) ||
+      operand.use != Operand::Use::data || function.contains(operand.target))
+    return false;
+  const LoadedSection* section = binary.program.section_at(operand.target);
+  if (section == nullptr)
+    return binary.program.section_at(operand.target - 1) == nullptr && operand.target != binary.program.global_pointer;
+  const Landmark* object = binary.object_at(operand.target);
+  return object != nullptr && object->type == Landmark::Type::function && operand.target - object->address > 1;
 }
 
 void scan_function(const Binary& binary, Function& function) {
@@ -116,8 +148,10 @@ void scan_function(const Binary& binary, Function& function) {
   function.starts = std::move(found.starts);
   function.data_starts = std::move(found.data_starts);
   function.references.reserve(found.operands.size());
-  for (const Operand& operand : found.operands)
-    function.references.push_back({operand.offset, operand.use, operand.mask, operand.target});
+  for (const Operand& operand : found.operands) {
+    if (!is_mere_number(binary, function, operand))
+      function.references.push_back({operand.offset, operand.use, operand.mask, operand.target});
+  }
   if (!std::ranges::is_sorted(function.references, {}, &Reference::offset))
     std::ranges::stable_sort(function.references, {}, &Reference::offset);
   add_fixups(binary, function);
@@ -132,22 +166,59 @@ void scan_function(const Binary& binary, Function& function) {
   }
 }
 
-/// Where code is entered from elsewhere, in order.
-std::vector<std::uint64_t> entries_of(const Binary& binary) {
-  std::vector<std::uint64_t> entries;
+/// A conditional jump, or the use of a literal or table. On machines with plain instructions, these stay in a function.
+bool is_near(const Binary& binary, const Reference& reference) {
+  const Machine machine = binary.program.machine;
+  return machine != Machine::x86 && reference.fixup == nullptr && std::popcount(reference.mask) <= 16 &&
+         (reference.use == Operand::Use::jump ||
+          (machine == Machine::arm && reference.use == Operand::Use::data && std::popcount(reference.mask) < 16));
+}
+
+/// Takes away those of the sorted `entries` that a near reference reaches across.
+void drop_spanned(const Binary& binary, std::vector<std::uint64_t>& entries) {
+  std::vector<int> changes(entries.size() + 1);
   for (const Function& function : binary.functions) {
     for (const Reference& reference : function.references) {
-      if (reference.target && (reference.use != Operand::Use::jump || !function.contains(*reference.target)))
-        entries.push_back(*reference.target);
+      if (!function.is_open_ended || !is_near(binary, reference) || !function.contains(*reference.target)) continue;
+      const std::uint64_t place = function.address + reference.offset;
+      ++changes[std::ranges::upper_bound(entries, std::min(place, *reference.target)) - entries.begin()];
+      --changes[std::ranges::upper_bound(entries, std::max(place, *reference.target)) - entries.begin()];
+    }
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  std::vector<std::uint64_t> kept;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (changes[i] == 0) kept.push_back(entries[i]);
+  }
+  entries = std::move(kept);
+}
+
+/// Where open-ended code is entered from elsewhere, in order. A call is sure; a jump or a pointer may be a mistake.
+std::vector<std::uint64_t> entries_of(const Binary& binary) {
+  std::vector<std::uint64_t> calls;
+  std::vector<std::uint64_t> entries;
+  const auto add = [&binary](std::vector<std::uint64_t>& list, std::uint64_t target, bool is_pointer) {
+    const Function* function = binary.function_at(target);
+    if (function == nullptr || !function->is_open_ended) return;
+    const bool claims_arm = is_pointer && binary.program.machine == Machine::arm && target % 2 == 0;
+    if (!claims_arm || (target % 4 == 0 && binary.program.number_at(target, 4).value_or(0) >> 28U == 0xe))
+      list.push_back(binary.without_mode(target));
+  };
+  const bool has_only_near_branches = binary.program.machine == Machine::arm || binary.program.machine == Machine::mips;
+  for (const Function& function : binary.functions) {
+    for (const Reference& reference : function.references) {
+      if (!reference.target || (has_only_near_branches && is_near(binary, reference))) continue;
+      if (reference.use == Operand::Use::jump && function.contains(*reference.target)) continue;
+      add(reference.use == Operand::Use::call ? calls : entries, *reference.target,
+          reference.use == Operand::Use::data);
     }
   }
   for (const Fixup& fixup : binary.details.fixups) {
-    if (fixup.target && fixup.symbol.empty()) entries.push_back(*fixup.target);
+    if (fixup.target && fixup.symbol.empty()) add(entries, *fixup.target, true);
   }
-  std::erase_if(entries, [&binary](std::uint64_t entry) {
-    const Function* function = binary.function_at(entry);
-    return function == nullptr || !function->is_open_ended;
-  });
+  std::ranges::sort(entries);
+  drop_spanned(binary, entries);
+  entries.insert(entries.end(), calls.begin(), calls.end());
   std::ranges::sort(entries);
   return entries;
 }
@@ -157,8 +228,8 @@ void cut(Function function, std::span<const std::uint64_t> entries, const Binary
   std::vector<std::size_t> cuts;
   if (function.is_open_ended && !function.starts.empty()) {
     std::size_t first = 0;
-    while (function.name.empty() && first < function.starts.size() &&
-           is_filler(binary.program, function.instruction_shape(first)))
+    while (function.name.empty() && first < function.starts.size() && function.references_of(first).empty() &&
+           is_padding(binary.program, function.instruction_shape(first)))
       ++first;
     if (first > 0) cuts.push_back(function.start(first));
     for (auto entry = std::ranges::upper_bound(entries, function.address + function.start(first));
@@ -186,7 +257,7 @@ void cut(Function function, std::span<const std::uint64_t> entries, const Binary
 
 /// A stub goes by the name of the import that it leads to.
 void name_stub(const Binary& binary, Function& function) {
-  if (!function.name.empty() ||
+  if ((!function.name.empty() && !function.is_stub) ||
       !(function.is_stub || (function.is_open_ended && function.bytes.size() <= longest_stub)))
     return;
   for (const Reference& reference : function.references) {
@@ -216,19 +287,26 @@ void scan_functions(Binary& binary, const std::function<bool(const Function&)>& 
     });
   };
   std::vector<bool> chosen;
+  chosen.reserve(binary.functions.size());
   for (const Function& function : binary.functions) chosen.push_back(wanted(function));
   scan_all(chosen);
 
-  const std::vector<std::uint64_t> entries = entries_of(binary);
-  std::vector<Function> pieces;
-  std::vector<bool> unscanned;
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    if (!binary.functions[i].bytes.empty()) cut(std::move(binary.functions[i]), entries, binary, pieces);
-    for (std::size_t piece = unscanned.size(); piece < pieces.size(); ++piece)
-      unscanned.push_back(chosen[i] && pieces[piece].starts.empty());
+  // Some code can only be read from its own start, and then tells of further starts.
+  const int rounds = binary.program.machine == Machine::arm || binary.program.machine == Machine::mips ? 5 : 1;
+  for (int round = 0; round < rounds; ++round) {
+    std::erase_if(binary.functions, [](const Function& function) { return function.bytes.empty(); });
+    const std::vector<std::uint64_t> entries = entries_of(binary);
+    std::vector<Function> pieces;
+    std::vector<bool> unscanned;
+    for (Function& function : binary.functions) {
+      const bool was_scanned = !function.starts.empty();
+      cut(std::move(function), entries, binary, pieces);
+      for (std::size_t piece = unscanned.size(); piece < pieces.size(); ++piece)
+        unscanned.push_back(was_scanned && pieces[piece].starts.empty());
+    }
+    binary.functions = std::move(pieces);
+    scan_all(unscanned);
   }
-  binary.functions = std::move(pieces);
-  scan_all(unscanned);
   std::erase_if(binary.functions, [](const Function& function) { return function.bytes.empty(); });
   for (Function& function : binary.functions) name_stub(binary, function);
 }

@@ -18,14 +18,18 @@ std::multimap<std::uint64_t, const Function*> table_candidates(const Binary& bin
   std::multimap<std::uint64_t, const Function*> candidates;
   for (const Function& function : binary.functions) {
     for (const Reference& reference : function.references) {
-      const LoadedSection* section = reference.target && reference.use == Operand::Use::data ? binary.program.section_at(*reference.target) : nullptr;
-      if (section != nullptr && section->role == LoadedSection::Role::data && !section->writable) candidates.emplace(*reference.target, &function);
+      const LoadedSection* section = reference.target && reference.use == Operand::Use::data
+                                         ? binary.program.section_at(*reference.target)
+                                         : nullptr;
+      if (section != nullptr && section->role == LoadedSection::Role::data && !section->writable)
+        candidates.emplace(*reference.target, &function);
     }
   }
   return candidates;
 }
 
-std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::uint64_t limit, std::uint64_t base, std::uint8_t size) {
+std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::uint64_t limit, std::uint64_t base,
+                              std::uint8_t size) {
   std::vector<Fixup> entries;
   for (std::uint64_t address = start; address + size <= limit; address += size) {
     const std::optional<std::uint64_t> distance = binary.program.number_at(address, size);
@@ -40,11 +44,20 @@ std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::ui
   return entries;
 }
 
+/// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
+bool is_mere_number(const Binary& binary, const Fixup& fixup) {
+  if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
+  const Function* function = binary.function_at(*fixup.target);
+  return function != nullptr && !function->starts.empty() &&
+         !std::ranges::binary_search(function->starts, binary.without_mode(*fixup.target) - function->address);
+}
+
 /// In an object file the entries do have fixups, which count from themselves and not from the table.
 bool rebase_fixups(std::vector<Fixup>& pointers, std::uint64_t start, std::uint64_t limit) {
   const auto first = std::ranges::lower_bound(pointers, start, {}, &Fixup::address);
   auto entry = first;
-  for (std::uint64_t address = start; entry != pointers.end() && entry->address == address && address < limit; ++entry, address += 4) {
+  for (std::uint64_t address = start; entry != pointers.end() && entry->address == address && address < limit;
+       ++entry, address += 4) {
     if (entry->is_distance && entry->target) *entry->target -= address - start;
   }
   return entry != first;
@@ -56,7 +69,7 @@ void find_pointers(Binary& binary) {
   std::vector<Fixup>& pointers = binary.pointers;
   pointers.clear();
   for (const Fixup& fixup : binary.details.fixups) {
-    if (binary.function_at(fixup.address) == nullptr) pointers.push_back(fixup);
+    if (binary.function_at(fixup.address) == nullptr && !is_mere_number(binary, fixup)) pointers.push_back(fixup);
   }
 
   std::vector<Fixup> entries;
@@ -64,13 +77,14 @@ void find_pointers(Binary& binary) {
   for (auto first = candidates.begin(); first != candidates.end();) {
     const std::uint64_t start = first->first;
     const auto last = candidates.upper_bound(start);
-    const std::uint64_t limit = std::min(last != candidates.end() ? last->first : UINT64_MAX, binary.program.section_at(start)->end());
+    const std::uint64_t limit =
+        std::min(last != candidates.end() ? last->first : UINT64_MAX, binary.program.section_at(start)->end());
     const auto leads_to_user = [&](const Fixup& entry) {
       return std::any_of(first, last, [&entry](const auto& user) { return user.second->contains(*entry.target); });
     };
     if (start % 4 == 0 && !rebase_fixups(pointers, start, limit)) {
       const std::uint64_t from_global = binary.program.global_pointer.value_or(start);
-      for (const auto& [base, size] : {std::pair{start, 4}, {start, 8}, {from_global, 4}}) {
+      for (const auto& [base, size] : {std::pair{start, 4}, {start, 8}, {from_global, 4}, {from_global, 8}}) {
         std::vector<Fixup> table = read_table(binary, start, limit, base, size);
         if (table.size() < 2 || std::ranges::none_of(table, leads_to_user)) continue;
         entries.insert(entries.end(), table.begin(), table.end());

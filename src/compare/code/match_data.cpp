@@ -22,7 +22,9 @@ struct Contents {
   Bytes cleared;  ///< with zeros for pointers
   Bytes tagged;   ///< with a hash of what each pointer leads to, so that tables of pointers can be lined up
 
-  [[nodiscard]] Bytes part(const Bytes& form, std::uint64_t address, std::uint64_t size) const { return form.clamp(address - section.address, size); }
+  [[nodiscard]] Bytes part(const Bytes& form, std::uint64_t address, std::uint64_t size) const {
+    return form.clamp(address - section.address, size);
+  }
 };
 
 std::size_t tag_of(const Binary& binary, const Fixup& pointer, bool on_left) {
@@ -51,17 +53,26 @@ Contents contents_of(const Binary& binary, const LoadedSection& section, bool on
   return {section, Bytes(std::move(cleared)), Bytes(std::move(tagged))};
 }
 
-/// How much padding can stand before `end`.
-std::uint64_t most_padding(const LoadedSection& section, std::uint64_t end) {
-  return end == section.end() ? 0 : std::min(std::max<std::uint64_t>(section.alignment, 1), end & -end) - 1;
+/// How much padding can stand before `end`. In another order, even a section can end with some.
+std::uint64_t most_padding(const LoadedSection& section, std::uint64_t end, bool is_reordered) {
+  const bool may_end_padded = is_reordered && section.alignment != 0 && end % section.alignment == 0;
+  return end == section.end() && !may_end_padded
+             ? 0
+             : std::min(std::max<std::uint64_t>(section.alignment, 1), end & -end) - 1;
 }
 
 class SectionMatch {
  public:
-  SectionMatch(const Correspondence& places, const LoadedSection& left, const LoadedSection& right, bool may_move_whole, const Deadline& deadline)
-      : places_(places), left_(contents_of(places.left, left, true)), right_(contents_of(places.right, right, false)), deadline_(deadline) {
+  SectionMatch(const Correspondence& places, const LoadedSection& left, const LoadedSection& right, bool is_reordered,
+               const Deadline& deadline)
+      : places_(places),
+        left_(contents_of(places.left, left, true)),
+        right_(contents_of(places.right, right, false)),
+        deadline_(deadline),
+        is_reordered_(is_reordered) {
     const auto keeps_size = [](const Edit& edit) { return edit.left.size() == edit.right.size(); };
-    moved_whole_ = may_move_whole && left.size == right.size && std::ranges::all_of(diff_bytes(left_.cleared, right_.cleared, deadline).edits, keeps_size);
+    moved_whole_ = !is_reordered && left.size == right.size &&
+                   std::ranges::all_of(diff_bytes(left_.cleared, right_.cleared, deadline).edits, keeps_size);
   }
 
   [[nodiscard]] bool moved_whole() const { return moved_whole_; }
@@ -88,15 +99,23 @@ class SectionMatch {
       if (!right_cuts.contains(anchor.second) && anchors.insert(anchor).second) right_cuts.insert(anchor.second);
     }
 
-    match_piece({left_.section.address, right_.section.address}, {anchors.begin()->first, *right_cuts.begin()}, runs, changed);
+    match_piece({left_.section.address, right_.section.address}, {anchors.begin()->first, *right_cuts.begin()}, runs,
+                changed);
     for (auto anchor = anchors.begin(); std::next(anchor) != anchors.end(); ++anchor) {
-      match_piece({anchor->first, anchor->second}, {std::next(anchor)->first, *right_cuts.upper_bound(anchor->second)}, runs, changed);
+      match_piece({anchor->first, anchor->second}, {std::next(anchor)->first, *right_cuts.upper_bound(anchor->second)},
+                  runs, changed);
     }
   }
 
  private:
   /// Whether one object can be at both places. If not, the reference itself has changed.
   bool looks_alike(std::uint64_t a, std::uint64_t b) {
+    // Another element of one array looks just the same, if both are zero.
+    const Landmark* left_object = places_.left.object_at(a);
+    const Landmark* right_object = places_.right.object_at(b);
+    if (left_object != nullptr && right_object != nullptr && left_object->size == right_object->size &&
+        a - left_object->address != b - right_object->address)
+      return false;
     const auto left_text = places_.left.string_at(a);
     const auto right_text = places_.right.string_at(b);
     const bool are_strings = left_text && right_text;
@@ -110,12 +129,16 @@ class SectionMatch {
     return ++string_searches_ <= most_string_searches && lacks(right_, *left_text) && lacks(left_, *right_text);
   }
 
-  void match_piece(Sides<std::uint64_t> start, Sides<std::uint64_t> end, std::vector<Run>& runs, std::vector<ChangedPiece>& changed) const {
+  void match_piece(Sides<std::uint64_t> start, Sides<std::uint64_t> end, std::vector<Run>& runs,
+                   std::vector<ChangedPiece>& changed) const {
     const Sides<std::uint64_t> size{end.left - start.left, end.right - start.right};
     const std::uint64_t shared = std::min(size.left, size.right);
-    const Sides<Bytes> bytes{left_.part(left_.cleared, start.left, size.left), right_.part(right_.cleared, start.right, size.right)};
-    const bool excess_is_padding = size.left - shared <= most_padding(left_.section, end.left) && size.right - shared <= most_padding(right_.section, end.right) &&
-                                   bytes.left.clamp(shared, size.left).all_zero() && bytes.right.clamp(shared, size.right).all_zero();
+    const Sides<Bytes> bytes{left_.part(left_.cleared, start.left, size.left),
+                             right_.part(right_.cleared, start.right, size.right)};
+    const bool excess_is_padding = size.left - shared <= most_padding(left_.section, end.left, is_reordered_) &&
+                                   size.right - shared <= most_padding(right_.section, end.right, is_reordered_) &&
+                                   bytes.left.clamp(shared, size.left).all_zero() &&
+                                   bytes.right.clamp(shared, size.right).all_zero();
     const bool is_equal = excess_is_padding && bytes.left.clamp(0, shared) == bytes.right.clamp(0, shared);
     if (!is_equal) changed.push_back({left_.section.name, start, size, bytes});
     if (is_equal || moved_whole_ || bytes.left.empty() || bytes.right.empty()) {
@@ -124,7 +147,8 @@ class SectionMatch {
     }
     // The start of the piece corresponds, whatever the bytes suggest.
     add_runs({}, start, 1, runs);
-    const ByteDiff diff = diff_bytes(left_.part(left_.tagged, start.left + 1, size.left - 1), right_.part(right_.tagged, start.right + 1, size.right - 1), deadline_);
+    const ByteDiff diff = diff_bytes(left_.part(left_.tagged, start.left + 1, size.left - 1),
+                                     right_.part(right_.tagged, start.right + 1, size.right - 1), deadline_);
     add_runs(diff.edits, {start.left + 1, start.right + 1}, size.left - 1, runs);
   }
 
@@ -132,6 +156,7 @@ class SectionMatch {
   Contents left_;
   Contents right_;
   const Deadline& deadline_;
+  bool is_reordered_;
   bool moved_whole_ = false;
   std::map<Anchor, std::size_t> votes_;
   std::size_t string_searches_ = 0;
@@ -142,15 +167,18 @@ class DataMatch {
   DataMatch(Correspondence& places, bool functions_reordered, const Deadline& deadline) : places_(places) {
     for (const auto [left, right] : places.sections()) {
       if (left != nullptr && right != nullptr && left->role == Role::data && right->role == Role::data) {
-        const SectionMatch& match = matches_.try_emplace(left, places, *left, *right, !functions_reordered, deadline).first->second;
+        const SectionMatch& match =
+            matches_.try_emplace(left, places, *left, *right, functions_reordered, deadline).first->second;
         if (!match.moved_whole()) places.allow_merged_strings(*left);
         continue;
       }
       if (left != nullptr && right != nullptr && left->role == right->role && left->role != Role::code) {
         fixed_runs_.push_back({left->address, right->address, std::min(left->size, right->size)});
       }
-      if (left != nullptr && left->role == Role::data) unpaired_.push_back({left->name, {left->address, 0}, {left->size, 0}, {left->bytes, {}}});
-      if (right != nullptr && right->role == Role::data) unpaired_.push_back({right->name, {0, right->address}, {0, right->size}, {{}, right->bytes}});
+      if (left != nullptr && left->role == Role::data)
+        unpaired_.push_back({left->name, {left->address, 0}, {left->size, 0}, {left->bytes, {}}});
+      if (right != nullptr && right->role == Role::data)
+        unpaired_.push_back({right->name, {0, right->address}, {0, right->size}, {{}, right->bytes}});
     }
   }
 
@@ -198,9 +226,12 @@ class DataMatch {
   void vote_by_code() {
     for (const Function& function : places_.left.functions) {
       const Function* partner = function.partner;
-      if (partner == nullptr || function.shape != partner->shape || function.references.size() != partner->references.size()) continue;
+      if (partner == nullptr || function.shape != partner->shape ||
+          function.references.size() != partner->references.size())
+        continue;
       for (std::size_t i = 0; i < function.references.size(); ++i) {
-        if (function.references[i].use == Operand::Use::data) vote(function.references[i].target, partner->references[i].target);
+        if (function.references[i].use == Operand::Use::data)
+          vote(function.references[i].target, partner->references[i].target);
       }
     }
     vote_by_rows();
@@ -208,28 +239,33 @@ class DataMatch {
 
   /// An unwind entry leads from a function to its table of exception handlers.
   void vote_by_rows() {
-    std::unordered_map<std::uint64_t, std::uint64_t> on_right;
+    std::unordered_map<std::uint64_t, const AddressTable::Row*> on_right;
     const auto for_each_link = [](const Binary& binary, const auto& visit) {
       for (const AddressTable& table : binary.details.tables) {
         for (const AddressTable::Row& row : table.rows) {
-          if (row.only_dependent && row.addresses.size() > 1) visit(row.addresses.front(), row.addresses.back());
+          if (row.only_dependent && row.addresses.size() > 1) visit(row);
         }
       }
     };
-    for_each_link(places_.right, [&](std::uint64_t function, std::uint64_t data) { on_right[function] = data; });
-    for_each_link(places_.left, [&](std::uint64_t address, std::uint64_t data) {
-      const Function* function = places_.left.function_at(address);
-      if (function != nullptr && function->partner != nullptr && on_right.contains(function->partner->address)) vote(data, on_right[function->partner->address]);
+    for_each_link(places_.right, [&](const AddressTable::Row& row) { on_right[row.addresses.front()] = &row; });
+    for_each_link(places_.left, [&](const AddressTable::Row& row) {
+      const Function* function = places_.left.function_at(row.addresses.front());
+      if (function == nullptr || function->partner == nullptr || !on_right.contains(function->partner->address)) return;
+      const std::vector<std::uint64_t>& others = on_right[function->partner->address]->addresses;
+      for (std::size_t i = 1; i < std::min(row.addresses.size(), others.size()); ++i) vote(row.addresses[i], others[i]);
     });
   }
 
   bool vote_by_pointers() {
     bool any_new = false;
     for (const Fixup& pointer : places_.left.pointers) {
-      const std::optional<std::uint64_t> place = pointer.target && places_.left.slot_at(pointer.address) == nullptr ? places_.map(pointer.address) : std::nullopt;
+      const std::optional<std::uint64_t> place = pointer.target && places_.left.slot_at(pointer.address) == nullptr
+                                                     ? places_.map(pointer.address)
+                                                     : std::nullopt;
       if (!place) continue;
       const std::span<const Fixup> others = fixups_in(places_.right.pointers, *place, *place + 1);
-      if (!others.empty() && !places_.same(pointer, others.front())) any_new = vote(pointer.target, others.front().target) || any_new;
+      if (!others.empty() && !places_.same(pointer, others.front()))
+        any_new = vote(pointer.target, others.front().target) || any_new;
     }
     return any_new;
   }
@@ -242,7 +278,8 @@ class DataMatch {
 
 }  // namespace
 
-std::vector<ChangedPiece> match_data(Correspondence& places, const std::vector<Run>& code_runs, bool functions_reordered, const Deadline& deadline) {
+std::vector<ChangedPiece> match_data(Correspondence& places, const std::vector<Run>& code_runs,
+                                     bool functions_reordered, const Deadline& deadline) {
   return DataMatch(places, functions_reordered, deadline).run(code_runs);
 }
 

@@ -31,6 +31,7 @@ std::string signature(const Binary& binary, const Function& function) {
 
 std::vector<std::size_t> instruction_hashes(const Function& function) {
   std::vector<std::size_t> hashes;
+  hashes.reserve(function.starts.size());
   for (std::size_t i = 0; i < function.starts.size(); ++i) hashes.push_back(hash_of(function.instruction_shape(i)));
   std::ranges::sort(hashes);
   return hashes;
@@ -45,17 +46,24 @@ double similarity(const std::vector<std::size_t>& left, const std::vector<std::s
 
 class FunctionPairing {
  public:
-  FunctionPairing(Binary& left, Binary& right, const Deadline& deadline) : left_(left), right_(right), deadline_(deadline) {}
+  FunctionPairing(Binary& left, Binary& right, const Deadline& deadline)
+      : left_(left), right_(right), deadline_(deadline) {}
 
   void run() {
     // What was not worth scanning is equal, and in the same place.
     pair_by([](const Binary&, const Function& f) { return f.starts.empty() ? std::to_string(f.address) : ""; }, true);
-    pair_by([](const Binary& b, const Function& f) { return f.name.empty() ? "" : signature(b, f) + f.name; }, true);
+    const auto name_and_signature = [](const Binary& b, const Function& f) {
+      return f.name.empty() ? "" : signature(b, f) + f.name;
+    };
+    pair_by(name_and_signature, false);
+    // Static functions of one name are told apart by their callers.
+    follow_references([](const Function& a, const Function& b) { return !a.name.empty() && a.name == b.name; });
+    pair_by(name_and_signature, true);
     pair_by([](const Binary&, const Function& f) { return f.name; }, true);
     pair_by([](const Binary& b, const Function& f) { return f.is_stub ? "" : signature(b, f); }, false);
-    follow_references(true);
+    follow_references([](const Function& a, const Function& b) { return a.shape == b.shape; });
     pair_neighbours();
-    follow_references(false);
+    follow_references([](const Function&, const Function&) { return true; });
   }
 
  private:
@@ -75,36 +83,45 @@ class FunctionPairing {
 
   void pair_by(std::string (*key_of)(const Binary&, const Function&), bool repeats_in_order) {
     std::unordered_map<std::string, Sides<std::vector<Function*>>> groups;
-    const auto group = [&](Binary& binary, std::vector<Function*> Sides<std::vector<Function*>>::*side) {
+    const auto group = [&](Binary& binary, std::vector<Function*> Sides<std::vector<Function*>>::* side) {
       for (Function& function : binary.functions) {
         if (function.partner != nullptr) continue;
-        if (std::string key = key_of(binary, function); !key.empty()) (groups[std::move(key)].*side).push_back(&function);
+        if (std::string key = key_of(binary, function); !key.empty())
+          (groups[std::move(key)].*side).push_back(&function);
       }
     };
     group(left_, &Sides<std::vector<Function*>>::left);
     group(right_, &Sides<std::vector<Function*>>::right);
     for (const auto& [key, sides] : groups) {
       if (!repeats_in_order && (sides.left.size() != 1 || sides.right.size() != 1)) continue;
-      for (std::size_t i = 0; i < std::min(sides.left.size(), sides.right.size()); ++i) pair(*sides.left[i], *sides.right[i]);
+      for (std::size_t i = 0; i < std::min(sides.left.size(), sides.right.size()); ++i)
+        pair(*sides.left[i], *sides.right[i]);
     }
   }
 
   static Function* starting_at(Binary& binary, const Reference& reference) {
-    const auto found = std::ranges::lower_bound(binary.functions, reference.target.value_or(0), {}, &Function::address);
-    return found != binary.functions.end() && found->address == reference.target ? &*found : nullptr;
+    constexpr std::uint64_t local_entry = 8;
+    const Function* function = reference.target ? binary.function_at(*reference.target) : nullptr;
+    if (function == nullptr) return nullptr;
+    const std::uint64_t offset = binary.without_mode(*reference.target) - function->address;
+    if (offset != 0 && (binary.program.machine != Machine::ppc64 || offset != local_entry)) return nullptr;
+    return &*std::ranges::lower_bound(binary.functions, function->address, {}, &Function::address);
   }
 
   /// Equal functions call corresponding ones.
-  void follow_references(bool only_equal_shapes) {
+  void follow_references(bool (*is_likely)(const Function&, const Function&)) {
     std::ranges::sort(paired_);
-    for (std::size_t next = 0; next < paired_.size(); ++next) {
-      const Function& caller = *paired_[next];
-      if (caller.shape != caller.partner->shape || caller.references.size() != caller.partner->references.size()) continue;
+    // The list grows on the way.
+    for (std::size_t next = 0; next < paired_.size();) {
+      const Function& caller = *paired_[next++];
+      if (caller.shape != caller.partner->shape || caller.references.size() != caller.partner->references.size())
+        continue;
       for (std::size_t i = 0; i < caller.references.size(); ++i) {
         if (caller.contains(caller.references[i].target.value_or(caller.address))) continue;
         Function* left = starting_at(left_, caller.references[i]);
-        Function* right = left != nullptr && left->partner == nullptr ? starting_at(right_, caller.partner->references[i]) : nullptr;
-        if (right != nullptr && may_pair(*left, *right) && (!only_equal_shapes || left->shape == right->shape)) pair(*left, *right);
+        Function* right =
+            left != nullptr && left->partner == nullptr ? starting_at(right_, caller.partner->references[i]) : nullptr;
+        if (right != nullptr && may_pair(*left, *right) && is_likely(*left, *right)) pair(*left, *right);
       }
     }
   }
@@ -114,7 +131,9 @@ class FunctionPairing {
     const auto is_paired = [](const Function& function) { return function.partner != nullptr; };
     const Run all = left_.functions;
     const Run others = right_.functions;
-    const auto partner_of = [&](const Function& function) { return std::ranges::lower_bound(others, function.partner->address, {}, &Function::address); };
+    const auto partner_of = [&](const Function& function) {
+      return std::ranges::lower_bound(others, function.partner->address, {}, &Function::address);
+    };
     for (auto begin = all.begin(); (begin = std::find_if_not(begin, all.end(), is_paired)) != all.end();) {
       const auto end = std::find_if(begin, all.end(), is_paired);
       const auto after = begin == all.begin() ? others.begin() : partner_of(*std::prev(begin)) + 1;
@@ -153,7 +172,8 @@ class FunctionPairing {
     std::vector<std::tuple<double, Function*, Function*>> candidates;
     for (Function& function : left) {
       const std::vector<std::size_t> hashes = instruction_hashes(function);
-      for (std::size_t i = 0; i < right.size(); ++i) candidates.emplace_back(-similarity(hashes, right_hashes[i]), &function, &right[i]);
+      for (std::size_t i = 0; i < right.size(); ++i)
+        candidates.emplace_back(-similarity(hashes, right_hashes[i]), &function, &right[i]);
     }
     std::ranges::sort(candidates);
     constexpr double least_similarity = 0.3;
@@ -170,6 +190,8 @@ class FunctionPairing {
 
 }  // namespace
 
-void pair_functions(Binary& left, Binary& right, const Deadline& deadline) { FunctionPairing(left, right, deadline).run(); }
+void pair_functions(Binary& left, Binary& right, const Deadline& deadline) {
+  FunctionPairing(left, right, deadline).run();
+}
 
 }  // namespace diffcause

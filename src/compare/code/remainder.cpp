@@ -22,7 +22,8 @@ void add_node(Difference node, Remainder& out) {
 
 std::optional<std::string> as_one_string(const Bytes& bytes) {
   const std::string_view text = trim_end(bytes.view(), {"\0", 1});
-  const bool is_text = std::ranges::all_of(text, [](char c) { return is_printable_ascii(c) || c == '\n' || c == '\t'; });
+  const bool is_text =
+      std::ranges::all_of(text, [](char c) { return is_printable_ascii(c) || c == '\n' || c == '\t'; });
   return is_text && text.size() > 3 && text.size() < bytes.size() ? std::optional(std::string(text)) : std::nullopt;
 }
 
@@ -35,18 +36,23 @@ bool is_in_data(const Binary& binary, std::uint64_t address) {
 AddressTable slot_table(const Binary& binary) {
   AddressTable table{"imports and slots"};
   for (const Fixup& fixup : binary.pointers) {
-    if (is_in_data(binary, fixup.address)) continue;
-    Row& row = table.rows.emplace_back(Row{fmt::format("{}{:+#x}, of type {}", fixup.symbol, fixup.addend, fixup.type)});
+    const bool is_page = fixup.address < binary.program.end_of_page_slots && binary.slot_at(fixup.address) != nullptr &&
+                         !fixup.target && fixup.symbol.empty();
+    if (is_page || is_in_data(binary, fixup.address)) continue;
+    Row& row =
+        table.rows.emplace_back(Row{fmt::format("{}{:+#x}, of type {}", fixup.symbol, fixup.addend, fixup.type)});
     if (fixup.target) row.addresses.push_back(*fixup.target);
     if (binary.slot_at(fixup.address) == nullptr) row.addresses.push_back(fixup.address);
   }
   const std::size_t word = binary.program.word_size;
   for (const LoadedSection& section : binary.program.sections) {
-    for (std::size_t offset = 0; section.role == LoadedSection::Role::slots && offset < section.bytes.size(); offset += word) {
+    for (std::size_t offset = 0; section.role == LoadedSection::Role::slots && offset < section.bytes.size();
+         offset += word) {
       const Bytes bytes = section.bytes.clamp(offset, word);
       const Fixup* slot = binary.slot_at(section.address + offset);
       if (bytes.all_zero() || (slot != nullptr && slot->size == word)) continue;
-      table.rows.push_back({fmt::format("{} holds {}", section.name, to_hex(bytes.view())), {section.address + offset}});
+      table.rows.push_back(
+          {fmt::format("{} holds {}", section.name, to_hex(bytes.view())), {section.address + offset}});
     }
   }
   return table;
@@ -55,7 +61,10 @@ AddressTable slot_table(const Binary& binary) {
 class RowMatch {
  public:
   RowMatch(const AddressTable& left, const AddressTable& right, const Correspondence& places)
-      : left_(left.rows), right_(right.rows), places_(places), matched_{std::vector<bool>(left_.size()), std::vector<bool>(right_.size())} {
+      : left_(left.rows),
+        right_(right.rows),
+        places_(places),
+        matched_{std::vector<bool>(left_.size()), std::vector<bool>(right_.size())} {
     if (left.ordered) {
       match_in_order();
     } else {
@@ -72,7 +81,9 @@ class RowMatch {
       const std::vector<Row>& rows = on_left ? left_ : right_;
       std::size_t count = 0;
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        if ((on_left ? matched_.left : matched_.right)[i] || (rows[i].only_dependent && is_excused(rows[i], on_left))) continue;
+        if ((on_left ? matched_.left : matched_.right)[i] ||
+            (rows[i].only_dependent && (is_excused(rows[i], on_left) || marks_nothing(rows[i], on_left))))
+          continue;
         if (count == facts.size()) facts.push_back({kind});
         (on_left ? facts[count].left : facts[count].right) = line_of(rows[i], on_left);
         ++count;
@@ -82,11 +93,23 @@ class RowMatch {
   }
 
  private:
-  [[nodiscard]] bool is_excused(const Row& row, bool on_left) const { return !row.addresses.empty() && places_.is_changed(on_left, row.addresses.front()); }
+  [[nodiscard]] bool is_excused(const Row& row, bool on_left) const {
+    return !row.addresses.empty() && places_.is_changed(on_left, row.addresses.front());
+  }
+
+  /// A label between functions, or in a table of the linker's.
+  [[nodiscard]] bool marks_nothing(const Row& row, bool on_left) const {
+    const Binary& binary = on_left ? places_.left : places_.right;
+    const LoadedSection* section =
+        row.addresses.size() == 1 && row.dependent.empty() ? binary.program.section_at(row.addresses.front()) : nullptr;
+    return section != nullptr && section->role != LoadedSection::Role::data &&
+           binary.function_at(row.addresses.front()) == nullptr;
+  }
 
   [[nodiscard]] std::string line_of(const Row& row, bool on_left) const {
     std::string line = row.text;
-    for (const std::uint64_t address : row.addresses) line += " at " + (on_left ? places_.left : places_.right).name_of(address);
+    for (const std::uint64_t address : row.addresses)
+      line += " at " + (on_left ? places_.left : places_.right).name_of(address);
     return row.dependent.empty() ? line : line + ", " + row.dependent;
   }
 
@@ -122,14 +145,18 @@ class RowMatch {
   void match_in_any_order() {
     constexpr std::size_t most_tries = 32;
     for (const bool by_address : {true, false}) {
-      const auto key = [by_address](const Row& row, std::uint64_t address) { return std::hash<std::string>()(row.text) + (by_address ? address : 0); };
+      const auto key = [by_address](const Row& row, std::uint64_t address) {
+        return std::hash<std::string>()(row.text) + (by_address ? address : 0);
+      };
       std::unordered_map<std::size_t, std::vector<std::size_t>> candidates;  // each list has its first row last
       for (std::size_t b = right_.size(); b-- > 0;) {
-        if (!matched_.right[b]) candidates[key(right_[b], right_[b].addresses.empty() ? 0 : right_[b].addresses.front())].push_back(b);
+        if (!matched_.right[b])
+          candidates[key(right_[b], right_[b].addresses.empty() ? 0 : right_[b].addresses.front())].push_back(b);
       }
       for (std::size_t a = 0; a < left_.size(); ++a) {
         if (matched_.left[a]) continue;
-        const auto found = candidates.find(key(left_[a], left_[a].addresses.empty() ? 0 : places_.map(left_[a].addresses.front()).value_or(0)));
+        const auto found = candidates.find(
+            key(left_[a], left_[a].addresses.empty() ? 0 : places_.map(left_[a].addresses.front()).value_or(0)));
         if (found == candidates.end()) continue;
         std::vector<std::size_t>& list = found->second;
         const auto last = list.rbegin() + static_cast<std::ptrdiff_t>(std::min(list.size(), most_tries));
@@ -146,7 +173,8 @@ class RowMatch {
   std::size_t moved_ = 0;
 };
 
-void add_table(const AddressTable& left, const AddressTable& right, const Correspondence& places, Kind kind, Remainder& out) {
+void add_table(const AddressTable& left, const AddressTable& right, const Correspondence& places, Kind kind,
+               Remainder& out) {
   const RowMatch match(left, right, places);
   const AddressTable& table = left.title.empty() ? right : left;
   if (match.moved() > 0) out.folded[table.title] += match.moved();
@@ -164,11 +192,13 @@ void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scop
     for (; piece != pieces.end() && piece->section == section; ++piece) {
       const Sides<std::optional<std::string>> text{as_one_string(piece->bytes.left), as_one_string(piece->bytes.right)};
       if (piece->bytes.left.empty() && piece->bytes.right.empty()) {
-        sizes.push_back({Kind::content, "", fmt::format("bytes at {:#x}", piece->address.left), std::to_string(piece->size.left), std::to_string(piece->size.right)});
+        sizes.push_back({Kind::content, "", fmt::format("bytes at {:#x}", piece->address.left),
+                         std::to_string(piece->size.left), std::to_string(piece->size.right)});
       } else if (text.left && text.right && text.left != text.right) {
         strings.push_back({.kind = Kind::text, .left = text.left, .right = text.right});
       } else {
-        compare_dumps({piece->bytes.left, Dump::Style::readelf, piece->address.left}, {piece->bytes.right, Dump::Style::readelf, piece->address.right}, Kind::text, scope, data);
+        compare_dumps({piece->bytes.left, Dump::Style::readelf, piece->address.left},
+                      {piece->bytes.right, Dump::Style::readelf, piece->address.right}, Kind::text, scope, data);
       }
     }
     add_node(facts_node("strings in " + section, std::move(strings)), out);
@@ -187,15 +217,18 @@ void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& ou
   for (const Fixup& pointer : places.left.pointers) {
     if (!is_in_data(places.left, pointer.address)) continue;
     const std::optional<std::uint64_t> address = places.map(pointer.address);
-    const std::span<const Fixup> others = address ? fixups_in(places.right.pointers, *address, *address + 1) : std::span<const Fixup>();
-    const auto other = std::ranges::find_if(others, [&met](const Fixup& candidate) { return met.insert(&candidate).second; });
+    const std::span<const Fixup> others =
+        address ? fixups_in(places.right.pointers, *address, *address + 1) : std::span<const Fixup>();
+    const auto other =
+        std::ranges::find_if(others, [&met](const Fixup& candidate) { return met.insert(&candidate).second; });
     if (other != others.end() && places.same(pointer, *other)) {
       if (pointer.target != other->target) ++out.folded["pointers in data"];
       continue;
     }
     Fact& fact = facts.emplace_back(Fact{kind, "", place(places.left, pointer), places.left.name_of(pointer)});
     if (other != others.end()) fact.right = places.right.name_of(*other);
-    if (fact.left == fact.right) *fact.right += fmt::format(" (another place or type: {:#x}, {})", other->target.value_or(0), other->type);
+    if (fact.left == fact.right)
+      *fact.right += fmt::format(" (another place or type: {:#x}, {})", other->target.value_or(0), other->type);
   }
   for (const Fixup& pointer : places.right.pointers) {
     if (is_in_data(places.right, pointer.address) && !met.contains(&pointer)) {
@@ -207,7 +240,8 @@ void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& ou
 
 void add_changed_rows(const Correspondence& places, Kind kind, Remainder& out) {
   const AddressTable nothing;
-  for (const auto [left, right] : pair_by_name(places.left.details.tables, places.right.details.tables, &AddressTable::title)) {
+  for (const auto [left, right] :
+       pair_by_name(places.left.details.tables, places.right.details.tables, &AddressTable::title)) {
     add_table(left != nullptr ? *left : nothing, right != nullptr ? *right : nothing, places, kind, out);
   }
   add_table(slot_table(places.left), slot_table(places.right), places, kind, out);

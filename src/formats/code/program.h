@@ -99,6 +99,8 @@ struct Program {
   bool is_debug_file = false;
   /// What code counts from to reach its data, on the machines that work so.
   std::optional<std::uint64_t> global_pointer;
+  /// On MIPS, a slot below this address that holds a multiple of 64 KiB is only the high part of an address.
+  std::uint64_t end_of_page_slots = 0;
 
   std::vector<LoadedSection> sections;  ///< by address, without overlaps
   /// The offset and size of each part of the file. While these are equal on both sides, no table has shifted.

@@ -22,7 +22,8 @@ struct Code {
 };
 
 struct Operand {
-  enum class Use : std::uint8_t { jump, call, data };
+  /// A `base` is the global pointer itself, whatever happens to lie there.
+  enum class Use : std::uint8_t { jump, call, data, base };
 
   std::uint32_t offset = 0;  ///< in the code
   Use use = Use::data;

@@ -6,6 +6,7 @@
 
 #include "formats/code/scanners.h"
 #include "formats/elf/debug_sections.h"
+#include "formats/elf/dynamic.h"
 #include "formats/elf/program/program.h"
 #include "formats/elf/relocations.h"
 #include "formats/elf/versions.h"
@@ -14,8 +15,7 @@
 namespace diffcause::elf {
 namespace {
 
-/// Fixups that no relocation stands behind have this type.
-constexpr std::uint32_t implied = UINT32_MAX - 1;
+constexpr std::uint32_t loongarch_32_pcrel = 99;
 
 struct DynamicTypes {
   std::uint16_t machine;
@@ -48,7 +48,9 @@ bool is_distance(std::uint16_t machine, std::uint32_t type) {
     case EM_386: return is_among(type, {R_386_PC32, R_386_PLT32});
     case EM_AARCH64: return type == R_AARCH64_PREL32;
     case EM_PPC64: return type == R_PPC64_REL32;
-    case EM_S390: return type == R_390_PC32;
+    case EM_S390: return type == R_390_PC32 || type == R_390_PC64;
+    case EM_LOONGARCH: return type == loongarch_32_pcrel;
+    case EM_ARM: return type == R_ARM_REL32;
     default: return false;
   }
 }
@@ -57,7 +59,7 @@ bool is_distance(std::uint16_t machine, std::uint32_t type) {
 bool has_addend_in_word(std::uint16_t machine, std::uint32_t type) {
   if (machine == EM_386)
     return is_among(type, {R_386_32, R_386_PC32, R_386_PLT32, R_386_GOTOFF, R_386_GOT32, R_386_GOT32X});
-  if (machine == EM_ARM) return is_among(type, {R_ARM_ABS32, R_ARM_TARGET1, R_ARM_GOTOFF});
+  if (machine == EM_ARM) return is_among(type, {R_ARM_ABS32, R_ARM_TARGET1, R_ARM_GOTOFF, R_ARM_REL32});
   return machine == EM_MIPS && is_among(type, {R_MIPS_32, R_MIPS_GPREL32});
 }
 
@@ -77,12 +79,13 @@ class FixupReader {
       if (place != nullptr && is_loaded(*place) && section.type != SHT_RELR) {
         read_for_object(section, *place);
       } else if (!file_.is_object() && section.has(SHF_ALLOC)) {
-        read_dynamic(section);
+        read_for_loader(section);
       } else if (!serves_debugger(image_, section)) {
         others.rows.push_back(opaque_row(section.name, section.bytes));
       }
     }
     out_.tables.push_back(std::move(others));
+    if (program_.end_of_page_slots != 0) add_mips_slots();
     if (!file_.is_object()) add_implied();
     std::ranges::stable_sort(out_.fixups, {}, &Fixup::address);
   }
@@ -118,7 +121,7 @@ class FixupReader {
     }
   }
 
-  void read_dynamic(const Section& section) {
+  void read_for_loader(const Section& section) {
     const auto word = static_cast<std::uint8_t>(image_.word_size());
     if (section.type == SHT_RELR) {
       for (const std::uint64_t address : read_relative_relocations(image_, section)) {
@@ -143,7 +146,13 @@ class FixupReader {
         fixup.size = section.type == SHT_REL ? word : 0;
       }
       if (section.type == SHT_RELA && stored != 0 && stored == precomputed) fixup.size = word;
-      if (relocation.type == types_.jump_slot || section.name.ends_with(".plt")) add_lazy_slot(fixup, stored);
+      if (relocation.type == types_.jump_slot || section.name.ends_with(".plt")) {
+        add_lazy_slot(fixup, stored);
+      } else if (section.type == SHT_REL && !fixup.target && relocation.type != 0) {
+        // Only this tells the slots of two thread-local variables apart.
+        fixup.addend = static_cast<std::int64_t>(stored);
+        fixup.size = word;
+      }
       out_.fixups.push_back(std::move(fixup));
     }
   }
@@ -156,20 +165,47 @@ class FixupReader {
     if (!fixup.target) fixup.target = stored;
   }
 
+  /// The GOT has no relocations: after the local slots comes one for each of the last dynamic symbols.
+  void add_mips_slots() {
+    const auto word = static_cast<std::uint8_t>(image_.word_size());
+    const Section& got = *image_.section_named(".got");
+    const std::uint64_t first_symbol = read_dynamic(image_).value_of(DT_MIPS_GOTSYM).value_or(UINT32_MAX);
+    const auto table = std::ranges::find_if(
+        file_.symbol_tables, [](const auto& entry) { return entry.second.section().type == SHT_DYNSYM; });
+    for (std::uint64_t address = got.address; address - got.address < got.bytes.size(); address += word) {
+      const std::uint64_t stored = program_.number_at(address, word).value_or(1);
+      const std::uint64_t index = first_symbol + (address - program_.end_of_page_slots) / word;
+      if (address < program_.end_of_page_slots) {
+        // The code that adds to a page accounts for it. The first two slots are the loader's.
+        if (stored % 0x10000 == 0 && (address - got.address) / word >= 2)
+          out_.fixups.push_back({.address = address, .size = word, .type = implied});
+      } else if (table != file_.symbol_tables.end() && index < table->second.size()) {
+        const Symbol symbol = table->second.at(index);
+        out_.fixups.push_back({address, word, implied, std::string(table->second.name(symbol)),
+                               static_cast<std::int64_t>(stored - symbol.value)});
+      }
+    }
+  }
+
   void add_implied() {
     std::vector<std::uint64_t> relocated;
     relocated.reserve(out_.fixups.size());
-    for (const Fixup& fixup : out_.fixups) relocated.push_back(fixup.address);
+    std::vector<std::uint64_t> type_pointers;
+    for (const Fixup& fixup : out_.fixups) {
+      relocated.push_back(fixup.address);
+      const LoadedSection* pointee = fixup.target ? program_.section_at(*fixup.target) : nullptr;
+      if (!fixup.symbol.empty() || (pointee != nullptr && pointee->name == ".data.rel.ro"))
+        type_pointers.push_back(fixup.address);
+    }
+    std::ranges::sort(type_pointers);
     std::ranges::sort(relocated);
     for (const LoadedSection& section : program_.sections) {
       const bool holds_words = section.role == LoadedSection::Role::slots ||
-                               (program_.is_fixed && section.role == LoadedSection::Role::data);
+                               (program_.is_fixed && section.role == LoadedSection::Role::data) ||
+                               section.name == ".reginfo" || section.name == ".MIPS.options";
       if (section.name == ".plt" && section.role == LoadedSection::Role::code) add_stub_indexes(section);
-      if (section.name == ".gcc_except_table" || section.name == ".ARM.exidx") {
-        add_distances(section, relocated);
-      } else if (holds_words) {
-        add_bare_addresses(section, relocated);
-      }
+      if (section.name == ".gcc_except_table" || section.name == ".ARM.extab") add_distances(section, type_pointers);
+      if (holds_words) add_bare_addresses(section, relocated);
     }
   }
 
@@ -179,22 +215,23 @@ class FixupReader {
     for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
       const std::uint64_t value = words.number(word);
       if (value == 0 || (program_.section_at(value) == nullptr && value != program_.global_pointer)) continue;
-      if (!std::ranges::binary_search(relocated, address))
+      const bool holds_only_gp = !program_.is_fixed && section.role != LoadedSection::Role::slots;
+      if (!std::ranges::binary_search(relocated, address) && (!holds_only_gp || value == program_.global_pointer))
         out_.fixups.push_back(
             {.address = address, .size = static_cast<std::uint8_t>(word), .type = implied, .target = value});
     }
   }
 
-  /// Tables of exception handlers hold distances to the pointers to types, and ARM's index distances to anything.
-  void add_distances(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
-    const bool is_index = section.name == ".ARM.exidx";
+  /// Tables of exception handlers hold distances to the pointers to types.
+  void add_distances(const LoadedSection& section, const std::vector<std::uint64_t>& type_pointers) {
     for (std::uint64_t address = align_up(section.address, 4); const auto word = program_.number_at(address, 4);
          address += 4) {
       if (address >= section.end()) break;
-      const std::uint64_t target = address + sign_extend(*word, is_index ? 31 : 32);
-      const bool is_distance =
-          is_index ? *word != 1 && *word >> 31U == 0 : std::ranges::binary_search(relocated, target);
-      if (is_distance) out_.fixups.push_back({.address = address, .size = 4, .type = implied, .target = target});
+      const std::uint64_t target = address + sign_extend(*word, 32);
+      const LoadedSection* home = program_.section_at(target);
+      if (home != nullptr && home->name == (section.name == ".ARM.extab" ? ".got" : ".data") &&
+          std::ranges::binary_search(type_pointers, target))
+        out_.fixups.push_back({.address = address, .size = 4, .type = implied, .target = target});
     }
   }
 

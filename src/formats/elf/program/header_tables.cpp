@@ -60,6 +60,13 @@ Row segment_row(const Image& image, const Segment& segment) {
     if (in_file) file_end = std::max(file_end, section.address + section.size);
   }
   if (first == end) {
+    const auto is_all_of_it = [&segment](const Section& section) {
+      return !is_loaded(section) && section.size != 0 && section.offset == segment.offset &&
+             section.size == segment.file_size;
+    };
+    if (const auto only = std::ranges::find_if(image.sections(), is_all_of_it); only != image.sections().end())
+      return {
+          fmt::format("{} {}, address {:#x}, {:#x} in memory", text, only->name, segment.address, segment.memory_size)};
     const bool is_table = segment.type == PT_PHDR && segment.file_size == image.segment_table().size() &&
                           segment.memory_size == segment.file_size;
     return {text + fmt::format(" offset {:#x}, address {:#x}", segment.offset, segment.address) +

@@ -1,4 +1,4 @@
-// Where the symbols say that functions and objects are, and where the PLT has its stubs.
+// Where the symbols say that functions and objects are.
 
 #include <algorithm>
 #include <tuple>
@@ -6,34 +6,6 @@
 #include "formats/elf/program/program.h"
 
 namespace diffcause::elf {
-namespace {
-
-struct StubSizes {
-  std::uint64_t header = 0;
-  std::uint64_t entry = 0;
-};
-
-StubSizes stub_sizes(const Loaded& file, const Section& section) {
-  const bool has_header = section.name == ".plt";
-  switch (file.program.machine) {
-    case Machine::x86: return {0, section.entry_size == 8 ? 8U : 16U};
-    case Machine::s390x: return {0, 32};
-    case Machine::arm64: return {has_header ? 32U : 0U, section.entry_size == 24 ? 24U : 16U};
-    case Machine::riscv:
-    case Machine::loongarch: return {has_header ? 32U : 0U, 16};
-    default: return {};  // the calls to them will tell
-  }
-}
-
-void add_stubs(const Loaded& file, const Section& section, ProgramDetails& out) {
-  const auto [header, entry] = stub_sizes(file, section);
-  if (header != 0) out.landmarks.push_back({.type = Landmark::Type::stub, .address = section.address, .size = header});
-  for (std::uint64_t offset = header; entry != 0 && offset < section.bytes.size(); offset += entry) {
-    out.landmarks.push_back({.type = Landmark::Type::stub, .address = section.address + offset, .size = entry});
-  }
-}
-
-}  // namespace
 
 void add_landmarks(const Loaded& file, ProgramDetails& out) {
   // Of several names for one place, both sides must pick the same: the most public, and then the plainest.
@@ -60,11 +32,6 @@ void add_landmarks(const Loaded& file, ProgramDetails& out) {
     return std::tie(a.second.address, a.first) < std::tie(b.second.address, b.first);
   });
   for (auto& [rank, landmark] : ranked) out.landmarks.push_back(std::move(landmark));
-
-  for (const Section& section : file.image.sections()) {
-    const bool holds_stubs = section.name == ".plt" || section.name.starts_with(".plt.") || section.name == ".iplt";
-    if (holds_stubs && !file.is_object() && section.has(SHF_EXECINSTR)) add_stubs(file, section, out);
-  }
 }
 
 }  // namespace diffcause::elf

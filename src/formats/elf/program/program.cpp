@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/code/scanners.h"
 #include "formats/elf/debug_sections.h"
 #include "formats/elf/dynamic.h"
 #include "formats/elf/lto.h"
@@ -47,15 +48,41 @@ Role role_of(const Image& image, const Section& section) {
     case SHT_GNU_versym: return Role::table;
     default: break;
   }
-  if (holds_relocations(section) || section.name == ".eh_frame" || section.name == ".eh_frame_hdr") return Role::table;
-  const bool holds_slots =
-      section.name == ".got" || section.name == ".got.plt" || section.name == ".plt" || section.name == ".branch_lt";
+  if (section.name == ".relro_padding" && section.type == SHT_NOBITS) return Role::table;
+  if (holds_relocations(section) || is_arm_index(image, section) || section.name == ".eh_frame" ||
+      section.name == ".eh_frame_hdr")
+    return Role::table;
+  const bool holds_slots = section.name == ".got" || section.name == ".got.plt" || section.name == ".plt" ||
+                           section.name == ".branch_lt" || section.name == ".toc";
   return holds_slots && image.header().type != ET_REL ? Role::slots : Role::data;
+}
+
+/// Only the start-up code of an executable is sure to tell: `auipc gp; addi gp, gp`.
+std::optional<std::uint64_t> riscv_global_pointer(const Image& image) {
+  const Section* text = image.section_named(".text");
+  if (text == nullptr || image.header().entry == 0) return std::nullopt;
+  Reader reader = image.reader(text->bytes);
+  for (std::size_t offset = 0; offset + 8 <= text->bytes.size(); offset += 2) {
+    const std::uint32_t high = reader.seek(offset).u32();
+    if (bits(high, 0, 12) != 0x197) continue;
+    const std::uint32_t low = reader.u32();
+    if (bits(low, 0, 20) == 0x18193)
+      return text->address + offset + sign_extend(high & 0xfffff000, 32) + sign_extend(low >> 20U, 12);
+  }
+  return std::nullopt;
+}
+
+std::uint64_t end_of_page_slots(const Image& image) {
+  const Section* got = image.section_named(".got");
+  if (image.machine() != EM_MIPS || got == nullptr) return 0;
+  return got->address +
+         image.word_size() * read_dynamic(image).value_of(DT_MIPS_LOCAL_GOTNO).value_or(got->size / image.word_size());
 }
 
 std::optional<std::uint64_t> global_pointer(const Image& image) {
   const Section* got = image.section_named(".got");
   if (image.header().type == ET_REL) return std::nullopt;
+  if (image.machine() == EM_RISCV) return riscv_global_pointer(image);
   if (image.machine() == EM_PPC64 && got != nullptr) return got->address + 0x8000;
   if (image.machine() == EM_MIPS && got != nullptr) return got->address + 0x7ff0;
   if (image.machine() != EM_386 && image.machine() != EM_ARM) return std::nullopt;
@@ -66,8 +93,8 @@ std::optional<std::uint64_t> global_pointer(const Image& image) {
 ProgramDetails read_details(const Image& image, const Program& program) {
   const Loaded file{image, program, section_addresses(image), symbol_tables(image)};
   ProgramDetails details;
-  for (const auto add :
-       {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_fixups, add_unwind_tables})
+  for (const auto add : {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_stubs, add_arm_index,
+                         add_fixups, add_unwind_tables})
     add(file, details);
   remove_lto_suffixes(image, details);
   set_debug_rows_apart(image, details);
@@ -91,8 +118,10 @@ std::vector<std::uint64_t> section_addresses(const Image& image) {
   return addresses;
 }
 
+bool is_mips_frame_table(const Section& section) { return section.name == ".pdr" && !section.has(SHF_ALLOC); }
+
 bool is_part_of_program(const Section& section) {
-  return is_loaded(section) || section.type == SHT_STRTAB || section.type == SHT_GROUP;
+  return is_loaded(section) || section.type == SHT_STRTAB || section.type == SHT_GROUP || is_mips_frame_table(section);
 }
 
 std::optional<std::uint64_t> Loaded::address_of(const Symbol& symbol) const {
@@ -113,6 +142,7 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
                                                    .word_size = image->word_size(),
                                                    .is_fixed = image->header().type == ET_EXEC,
                                                    .global_pointer = global_pointer(*image),
+                                                   .end_of_page_slots = end_of_page_slots(*image),
                                                    .placement = {image->header().sections_offset}});
   const std::vector<std::uint64_t> addresses = section_addresses(*image);
   for (const Section& section : image->sections()) {

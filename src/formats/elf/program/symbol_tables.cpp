@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "formats/elf/dynamic.h"
 #include "formats/elf/program/program.h"
 #include "formats/elf/versions.h"
@@ -17,6 +20,8 @@ using Row = AddressTable::Row;
 /// Compilers number their labels and static variables in the order in which they meet them.
 std::string_view without_serial_number(std::string_view name) {
   if (name.starts_with(".L")) return ".L";
+  constexpr std::size_t stub_group_digits = 8;
+  if (name.find(".plt_call.") == stub_group_digits) return name.substr(stub_group_digits);
   const std::string_view stem = trim_end(name, "0123456789");
   return stem.ends_with('.') ? stem : name;
 }
@@ -106,11 +111,21 @@ class SymbolRows {
 
     // An import can have the address of its stub.
     const bool is_stub = symbol.stored_section == SHN_UNDEF && symbol.value != 0;
-    if (const std::optional<std::uint64_t> address = is_stub ? symbol.value : file_.address_of(symbol)) {
+    constexpr auto linker_symbols =
+        std::to_array<std::string_view>({"_DYNAMIC", "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_",
+                                         "__global_pointer$", "_gp", "_gp_disp", "__gnu_local_gp"});
+    const bool is_absolute_address =
+        symbol.stored_section == SHN_ABS && std::ranges::count(linker_symbols, table.name(symbol)) != 0;
+    if (symbol.type == STT_SECTION && section != nullptr && symbol.value == section->address) {
+      row.text += ", at its start";
+    } else if (const std::optional<std::uint64_t> address =
+                   is_stub || is_absolute_address ? symbol.value : file_.address_of(symbol)) {
       row.addresses = {*address};
     } else if (symbol.value != 0) {
       row.text += fmt::format(" = {:#x}", symbol.value);
     }
+    // Labels, and the marks between code and data, come and go with the code that they are in.
+    row.only_dependent = is_numbered && (table.name(symbol).starts_with(".L") || table.name(symbol).starts_with('$'));
     if (symbol.size != 0) row.dependent = std::to_string(symbol.size) + " bytes";
     return row;
   }

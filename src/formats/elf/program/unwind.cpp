@@ -154,6 +154,16 @@ class FrameReader {
   std::set<std::uint64_t> used_fixups_;
 };
 
+/// MIPS's .pdr describes the frame of each function in 32 bytes, which start with its address.
+void add_mips_frames(const Loaded& file, const Section& section, AddressTable& table) {
+  Reader reader = file.image.reader(section.bytes);
+  while (!file.is_object() && reader.remaining() >= 32) {
+    const std::uint64_t address = reader.u32();
+    table.rows.push_back({"frame", {address}, to_hex(reader.text(28)), true});
+  }
+  if (!reader.at_end()) table.rows.push_back(opaque_row(section.name, reader.bytes(reader.remaining())));
+}
+
 }  // namespace
 
 void add_unwind_tables(const Loaded& file, ProgramDetails& out) {
@@ -170,6 +180,9 @@ void add_unwind_tables(const Loaded& file, ProgramDetails& out) {
   for (const LoadedSection& section : file.program.sections) {
     if (section.name == ".eh_frame_hdr" && !(frames && frames->matches(section)))
       table.rows.push_back(opaque_row(section.name, section.bytes));
+  }
+  for (const Section& section : file.image.sections()) {
+    if (is_mips_frame_table(section)) add_mips_frames(file, section, table);
   }
   out.tables.push_back(std::move(table));
 }
