@@ -65,7 +65,8 @@ class Patterns {
 
 /// The lines of one side of a function.
 struct Listing {
-  Listing(const Binary& side, const Function* shown) : binary(side), function(shown), lines(shown != nullptr ? shown->starts.size() : 0) {}
+  Listing(const Binary& side, const Function* shown)
+      : binary(side), function(shown), lines(shown != nullptr ? shown->starts.size() : 0) {}
 
   const Binary& binary;
   const Function* function;
@@ -87,23 +88,27 @@ struct Listing {
   }
 
   [[nodiscard]] std::string name_of(const Reference& reference) const {
-    if (reference.fixup != nullptr && (!reference.fixup->symbol.empty() || !reference.target)) return binary.name_of(*reference.fixup);
+    if (reference.fixup != nullptr && (!reference.fixup->symbol.empty() || !reference.target))
+      return binary.name_of(*reference.fixup);
     const auto label = labels.find(*reference.target);
     return label != labels.end() ? label->second : binary.name_of(*reference.target);
   }
 
   void append_raw(std::size_t index) {
-    lines[index] += "  # " + to_hex(function->bytes.view().substr(function->start(index), function->instruction_shape(index).size()));
+    lines[index] += "  # " + to_hex(function->bytes.view().substr(function->start(index),
+                                                                  function->instruction_shape(index).size()));
     for (const Reference& reference : function->references_of(index)) {
       if (reference.target) lines[index] += fmt::format(", {:#x}", *reference.target);
-      if (reference.fixup != nullptr) lines[index] += fmt::format(", fixup of type {} {}", reference.fixup->type, reference.fixup->symbol);
+      if (reference.fixup != nullptr)
+        lines[index] += fmt::format(", fixup of type {} {}", reference.fixup->type, reference.fixup->symbol);
     }
   }
 
   [[nodiscard]] std::string text() const {
     std::string all;
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (const auto label = labels.find(function->address + function->start(i)); label != labels.end()) all += label->second + ":\n";
+      if (const auto label = labels.find(function->address + function->start(i)); label != labels.end())
+        all += label->second + ":\n";
       all.append("\t").append(as_one_line(lines[i])).append("\n");
     }
     return all;
@@ -113,13 +118,17 @@ struct Listing {
 class FunctionDiff {
  public:
   FunctionDiff(Sides<const Function*> functions, const Correspondence& places, Patterns& patterns)
-      : left_(places.left, functions.left), right_(places.right, functions.right), places_(places), patterns_(patterns) {}
+      : left_(places.left, functions.left),
+        right_(places.right, functions.right),
+        places_(places),
+        patterns_(patterns) {}
 
   void write(const Scope& scope, Difference& node) {
     name_labels();
-    const std::vector<Edit> edits = left_.function != nullptr && right_.function != nullptr
-                                        ? align_instructions(places_.left, *left_.function, places_.right, scope.options.deadline)
-                                        : std::vector<Edit>{{{0, left_.lines.size()}, {0, right_.lines.size()}}};
+    const std::vector<Edit> edits =
+        left_.function != nullptr && right_.function != nullptr
+            ? align_instructions(places_.left, *left_.function, places_.right, scope.options.deadline)
+            : std::vector<Edit>{{{0, left_.lines.size()}, {0, right_.lines.size()}}};
     Sides<std::size_t> at{};
     for (const Edit& edit : edits) {
       for (; at.left < edit.left.begin; ++at.left, ++at.right) print_aligned(at);
@@ -130,9 +139,11 @@ class FunctionDiff {
 
     node.diff = unified_diff(left_.text(), right_.text(), scope.options.context_lines, scope.options.deadline);
     if (!first_change_) first_change_ = {{0, 1}, {0, 1}};
-    node.facts.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left), first_line(right_, first_change_->right)});
+    node.facts.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left),
+                          first_line(right_, first_change_->right)});
     if (!node.facts.back().name.empty()) node.comments.push_back("First change at " + node.facts.back().name);
-    if (left_.has_undecodable_bytes || right_.has_undecodable_bytes) node.comments.emplace_back("Bytes that cannot be decoded are shown as they are.");
+    if (left_.has_undecodable_bytes || right_.has_undecodable_bytes)
+      node.comments.emplace_back("Bytes that cannot be decoded are shown as they are.");
   }
 
  private:
@@ -141,7 +152,8 @@ class FunctionDiff {
     for (Listing* listing : {&left_, &right_}) {
       if (listing->function == nullptr) continue;
       for (const Reference& reference : listing->function->references) {
-        if (reference.target > listing->function->address && listing->function->contains(*reference.target)) listing->labels[*reference.target];
+        if (reference.target > listing->function->address && listing->function->contains(*reference.target))
+          listing->labels[*reference.target];
       }
     }
     std::size_t count = 0;
@@ -184,7 +196,8 @@ class FunctionDiff {
 
   [[nodiscard]] std::string source_line() const {
     const Listing& listing = right_.function != nullptr ? right_ : left_;
-    const std::size_t index = std::min((right_.function != nullptr ? first_change_->right : first_change_->left).begin, listing.lines.size() - 1);
+    const std::size_t index = std::min((right_.function != nullptr ? first_change_->right : first_change_->left).begin,
+                                       listing.lines.size() - 1);
     const auto& lookup = listing.binary.details.source_line;
     return lookup ? lookup(listing.function->address + listing.function->start(index)) : "";
   }
@@ -198,7 +211,8 @@ class FunctionDiff {
 
 }  // namespace
 
-std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions, const Correspondence& places, const Scope& scope) {
+std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions,
+                                       const Correspondence& places, const Scope& scope) {
   std::vector<Difference> nodes(functions.size());
   std::atomic<std::size_t> next = 0;
   for_each_index(std::min(thread_count(), functions.size()), [&](std::size_t /*worker*/) {
@@ -207,14 +221,18 @@ std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>
       const auto [left, right] = functions[i];
       const Function& first = left != nullptr ? *left : *right;
       Difference& node = nodes[i];
-      node = {.left_title = title_of(first), .right_title = title_of(right != nullptr ? *right : *left), .role = Difference::Role::part,
-              .format = first.is_stub ? "stub" : "function", .kind = Kind::code};
+      node = {.left_title = title_of(first),
+              .right_title = title_of(right != nullptr ? *right : *left),
+              .role = Difference::Role::part,
+              .format = first.is_stub ? "stub" : "function",
+              .kind = Kind::code};
       if (left == nullptr || right == nullptr) node.comments.emplace_back(left == nullptr ? "Added" : "Removed");
       survive(node, [&] {
         scope.options.deadline.check();
         FunctionDiff(functions[i], places, patterns).write(scope, node);
       });
-      if (node.diff.empty() && node.gaps.empty()) node.comments.emplace_back("Its instructions differ in a way that their text does not show.");
+      if (node.diff.empty() && node.gaps.empty())
+        node.comments.emplace_back("Its instructions differ in a way that their text does not show.");
     }
   });
   return nodes;

@@ -7,6 +7,7 @@ namespace diffcause {
 
 /// A node for each function that changed, was removed or was added, with the diff of its instructions. Each address is
 /// replaced by what it points to. One side of a pair may be null.
-std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions, const Correspondence& places, const Scope& scope);
+std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions,
+                                       const Correspondence& places, const Scope& scope);
 
 }  // namespace diffcause

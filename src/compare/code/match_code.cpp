@@ -16,8 +16,10 @@ std::vector<std::string> instruction_keys(const Binary& binary, const Function& 
     std::string& key = keys.emplace_back(function.instruction_shape(i));
     for (const Reference& reference : function.references_of(i)) {
       if (reference.fixup != nullptr) key += reference.fixup->symbol;
-      const Function* callee = reference.use == Operand::Use::call && reference.target ? binary.function_at(*reference.target) : nullptr;
-      if (callee != nullptr && callee->partner != nullptr) key += std::to_string((on_left ? callee : callee->partner)->address);
+      const Function* callee =
+          reference.use == Operand::Use::call && reference.target ? binary.function_at(*reference.target) : nullptr;
+      if (callee != nullptr && callee->partner != nullptr)
+        key += std::to_string((on_left ? callee : callee->partner)->address);
     }
   }
   return keys;
@@ -25,9 +27,11 @@ std::vector<std::string> instruction_keys(const Binary& binary, const Function& 
 
 }  // namespace
 
-std::vector<Edit> align_instructions(const Binary& left, const Function& function, const Binary& right, const Deadline& deadline) {
+std::vector<Edit> align_instructions(const Binary& left, const Function& function, const Binary& right,
+                                     const Deadline& deadline) {
   if (function.shape == function.partner->shape && function.starts == function.partner->starts) return {};
-  const Sides<std::vector<std::string>> keys{instruction_keys(left, function, true), instruction_keys(right, *function.partner, false)};
+  const Sides<std::vector<std::string>> keys{instruction_keys(left, function, true),
+                                             instruction_keys(right, *function.partner, false)};
   return diff_sequences(std::vector<std::string_view>(keys.left.begin(), keys.left.end()),
                         std::vector<std::string_view>(keys.right.begin(), keys.right.end()), deadline);
 }
@@ -60,7 +64,8 @@ bool is_unchanged(const Function& function, const Correspondence& places) {
   const Function& partner = *function.partner;
   return function.shape == partner.shape && function.is_thumb == partner.is_thumb &&
          std::ranges::equal(function.references, partner.references, [&](const Reference& a, const Reference& b) {
-           const bool is_plain_label = a.fixup == nullptr && b.fixup == nullptr && a.mask == b.mask && function.contains(*a.target) &&
+           const bool is_plain_label = a.fixup == nullptr && b.fixup == nullptr && a.mask == b.mask &&
+                                       function.contains(*a.target) &&
                                        *a.target - function.address == *b.target - partner.address;
            return a.offset == b.offset && (is_plain_label || places.same(a, b));
          });

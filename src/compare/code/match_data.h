@@ -20,6 +20,7 @@ struct ChangedPiece {
 
 /// Gives `places` its runs: `code_runs`, and those found for the data. Unless `functions_reordered`, a section that
 /// keeps its size and shows no shift inside is taken to have moved as a whole.
-std::vector<ChangedPiece> match_data(Correspondence& places, const std::vector<Run>& code_runs, bool functions_reordered, const Deadline& deadline);
+std::vector<ChangedPiece> match_data(Correspondence& places, const std::vector<Run>& code_runs,
+                                     bool functions_reordered, const Deadline& deadline);
 
 }  // namespace diffcause

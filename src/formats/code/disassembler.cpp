@@ -32,14 +32,15 @@ Target target_for(const Program& program, bool is_thumb) {
     case Machine::riscv: return {wide ? "riscv64" : "riscv32", "", "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbs,+zicond,+zcb"};
     case Machine::s390x: return {"s390x", "z16"};
     case Machine::loongarch: return {"loongarch64", "", "+d,+lsx,+lasx"};
-    case Machine::mips: return wide ? Target{big ? "mips64" : "mips64el", "mips64r2"} : Target{big ? "mips" : "mipsel", "mips32r2"};
+    case Machine::mips:
+      return wide ? Target{big ? "mips64" : "mips64el", "mips64r2"} : Target{big ? "mips" : "mipsel", "mips32r2"};
     case Machine::unknown: break;
   }
   return {""};
 }
 
 bool register_targets() {
-#define REGISTER(NAME)                 \
+#define REGISTER(NAME)                \
   LLVMInitialize##NAME##TargetInfo(); \
   LLVMInitialize##NAME##TargetMC();   \
   LLVMInitialize##NAME##Disassembler();
@@ -72,7 +73,8 @@ std::optional<std::string> Disassembler::text(std::string_view instruction) {
   // LLVM takes some x86 prefixes for instructions of their own.
   for (std::span<std::uint8_t> rest = bytes; !rest.empty();) {
     std::array<char, 256> printed{};
-    const std::size_t size = LLVMDisasmInstruction(context_.get(), rest.data(), rest.size(), 0, printed.data(), printed.size());
+    const std::size_t size =
+        LLVMDisasmInstruction(context_.get(), rest.data(), rest.size(), 0, printed.data(), printed.size());
     if (size == 0) return std::nullopt;
     text.append(text.empty() ? "" : " ").append(trim(printed.data()));
     rest = rest.subspan(size);
@@ -84,7 +86,8 @@ std::optional<std::string> Disassembler::text(std::string_view instruction) {
 std::string demangle(std::string_view symbol) {
   // The demangler recurses, and a short name can stand for a very long one.
   constexpr std::size_t longest = 1024;
-  const bool is_mangled = symbol.starts_with("_Z") || symbol.starts_with("__Z") || symbol.starts_with("_R") || symbol.starts_with('?');
+  const bool is_mangled =
+      symbol.starts_with("_Z") || symbol.starts_with("__Z") || symbol.starts_with("_R") || symbol.starts_with('?');
   return is_mangled && symbol.size() <= longest ? llvm::demangle(symbol) : std::string(symbol);
 }
 
