@@ -13,6 +13,9 @@ namespace {
 constexpr std::size_t most_listed_places = 200;
 /// A report of no more nodes than this, all of them noise, has nothing better to show at first.
 constexpr std::size_t few_nodes = 40;
+/// Past both of these, a list of names is of more use than the open diffs, and far quicker to lay out.
+constexpr std::size_t many_nodes = 200;
+constexpr std::size_t many_children = 8;
 /// Stands for any page while sizes are worked out.
 constexpr std::size_t distant_page = 999'999'999;
 
@@ -49,13 +52,14 @@ class Report {
   [[nodiscard]] bool starts_open(const OutlineNode& node) const {
     const OutlineNode& parent = outline_.nodes[node.parent];
     if (&node == &parent) return true;
+    if (parent.nodes > many_nodes && parent.children.size() > many_children) return false;
     if (node.grade < Grade::unjudged) return true;
     if (node.difference->kind == Kind::echo) return false;
     if (node.grade == Grade::unjudged) return true;
     const OutlineNode& root = outline_.nodes.front();
     // One click should get through wrappers such as data.tar.xz.
     return (parent.grade == Grade::noise && parent.children.size() == 1) ||
-           (root.grade == Grade::noise && root.nodes <= few_nodes);
+           (root.grade == Grade::noise && root.nodes <= few_nodes && !node.causes.empty());
   }
 
   void write_node(std::size_t page, std::size_t index, Output& out) const {
@@ -79,7 +83,7 @@ class Report {
     const PlacedNode& placed = layout_.pages[page].nodes.at(index);
     // With scripts on, a browser skips through <noscript> as plain text; without, it shows what is there.
     if (placed.deferred) {
-      out << "<div class=body><noscript>" << body.html << "</noscript></div>";
+      out << "<div class='body deferred'><noscript>" << body.html << "</noscript></div>";
     } else if (!body.html.empty()) {
       out << "<div class=body>" << body.html << "</div>";
     }

@@ -14,11 +14,20 @@ constexpr std::size_t note_size = 240;
 constexpr std::size_t wrapper_size = 64;
 /// A browser builds this much at once without a pause that anyone would notice.
 constexpr std::size_t comfortable_size = 2 * mebibyte;
+/// Bounds on the rows of each node when there is no room for all. Fewer would show little but context.
+constexpr std::size_t fewest_rows = 24;
+constexpr std::size_t most_shared_rows = 1024;
 
 constexpr std::size_t or_unlimited(std::size_t limit) {
   return limit == 0 ? std::numeric_limits<std::size_t>::max() : limit;
 }
 constexpr std::size_t room_under(std::size_t limit, std::size_t used) { return limit - std::min(limit, used); }
+
+/// The comments and images of a file go with the changes inside it; a diff that only repeats those can wait.
+Grade urgency_of(const OutlineNode& node) {
+  if (node.own_grade != Grade::unjudged) return node.own_grade;
+  return node.difference->diff.empty() ? node.grade : std::max(node.grade, Grade::unjudged);
+}
 
 class Planner {
  public:
@@ -29,11 +38,8 @@ class Planner {
     layout_.size_flag = page_is_tighter ? "--max-page-size" : "--max-report-size";
     if (paging == Paging::one_page && options.max_page_size == options.max_report_size)
       layout_.size_flag = "--max-page-size and --max-report-size";
-    for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      const Grade grade = nodes_[index].own_grade;
-      tiers_.at(static_cast<std::size_t>(grade == Grade::unjudged ? std::max(grade, nodes_[index].grade) : grade))
-          .push_back(index);
-    }
+    for (std::size_t index = 0; index < nodes_.size(); ++index)
+      tiers_.at(static_cast<std::size_t>(urgency_of(nodes_[index]))).push_back(index);
   }
 
   Layout run(FrameSizes frames, Paging paging) {
@@ -102,11 +108,27 @@ class Planner {
     }
     const std::size_t all_rows = or_unlimited(options_.max_diff_block_lines);
     const std::size_t rows = std::min(or_unlimited(options_.max_page_diff_block_lines), all_rows);
+    const std::size_t fair_rows = rows_for_all(tier, rows);
     for (const std::size_t index : tier) {
       if (!add_path(page, index, first_page_room())) continue;
-      add_body(0, index, body_of(nodes_[index], rows, first_page_room()),
-               rows < all_rows ? "--max-page-diff-block-lines" : "--max-diff-block-lines");
+      NodeBody body = body_of(nodes_[index], fair_rows, first_page_room());
+      body.lacked_room |= fair_rows < rows;
+      add_body(0, index, std::move(body), rows < all_rows ? "--max-page-diff-block-lines" : "--max-diff-block-lines");
     }
+  }
+
+  /// If a tier is too large, it is better to see the start of every diff than all of the first few.
+  [[nodiscard]] std::size_t rows_for_all(const std::vector<std::size_t>& tier, std::size_t rows) const {
+    const auto fits = [&] {
+      std::size_t room = first_page_room();
+      return std::ranges::all_of(tier, [&](std::size_t index) {
+        const NodeBody body = body_of(nodes_[index], rows, room);
+        room -= body.html.size();
+        return !body.lacked_room;
+      });
+    };
+    while (tier.size() > 1 && rows > fewest_rows && !fits()) rows = std::clamp(rows / 2, fewest_rows, most_shared_rows);
+    return rows;
   }
 
   [[nodiscard]] bool wants_further_page(std::size_t index) const {

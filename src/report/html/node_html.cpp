@@ -151,7 +151,8 @@ std::string heading_html(const OutlineNode& node, bool open) {
       "<details id={0} class='node {1}{2}'{3}{4}><summary><b>{5}</b>{6}{7}<a href=#{0} title=Link>#</a></summary>",
       node.anchor, grades.at(static_cast<std::size_t>(node.grade)),
       node.difference->role == Difference::Role::view ? "" : " file",
-      causes.empty() ? "" : fmt::format(" data-causes='{}'", causes), open ? " open" : "", title,
+      causes.empty() ? "" : fmt::format(" data-causes='{}'", causes),
+      std::string(node.difference->gaps.empty() ? "" : " data-gap") + (open ? " open" : ""), title,
       count.empty() ? "" : fmt::format("<small>{}</small>", count), tags_html(node));
 }
 

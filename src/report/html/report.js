@@ -16,6 +16,9 @@ function byId(id, type) {
   throw new Error(`The page has no #${id}.`);
 }
 
+/** A filter unfolds what it finds, unless that is more than anyone would read. */
+const mostUnfolded = 200;
+
 const tools = byId("tools", HTMLElement);
 const searchBox = byId("search", HTMLInputElement);
 const causeMenu = byId("cause", HTMLSelectElement);
@@ -70,11 +73,9 @@ function filter({ cause, search, quiet }) {
   for (const entry of entries.values()) {
     if (quiet && entry.element.classList.contains("noise")) continue;
     if ((cause && !entry.causes.includes(cause)) || !words.every((word) => entry.path.includes(word))) continue;
-    for (let at = /** @type {Entry | undefined} */ (entry); at && !shown.has(at); at = at.parent) {
-      shown.add(at);
-      if (narrows) at.element.open = true;
-    }
+    for (let at = /** @type {Entry | undefined} */ (entry); at && !shown.has(at); at = at.parent) shown.add(at);
   }
+  if (narrows && shown.size <= mostUnfolded) shown.forEach(({ element }) => (element.open = true));
   for (const entry of entries.values()) entry.element.hidden = !shown.has(entry);
   byId("status", HTMLOutputElement).value = narrows || quiet ? `${shown.size} of ${entries.size} shown` : "";
 }
@@ -137,7 +138,7 @@ function isUnfolded({ parent }) {
 
 /** @param {Entry} entry */
 function showsRealChange({ element }) {
-  return element.matches(".real, .unexamined") && element.querySelector(":scope > :is(.body, .cut)") !== null;
+  return element.matches(".real[data-causes], [data-gap]");
 }
 
 /**
@@ -189,14 +190,13 @@ const builder = new IntersectionObserver(
     for (const { target, isIntersecting } of sightings) {
       if (!isIntersecting) continue;
       builder.unobserve(target);
+      target.classList.remove("deferred");
       target.innerHTML = target.textContent ?? "";
     }
   },
   { rootMargin: "100% 0px" },
 );
-document.querySelectorAll(".body > noscript").forEach(({ parentElement }) => {
-  if (parentElement) builder.observe(parentElement);
-});
+document.querySelectorAll(".deferred").forEach((body) => builder.observe(body));
 
 tools.hidden = false;
 tools.addEventListener("input", followControls);

@@ -1,0 +1,212 @@
+#include <unistd.h>
+
+#include <regex>
+#include <set>
+
+#include "compare/compare.h"
+#include "io/text.h"
+#include "report/html/html_report.h"
+#include "report/html/marks.h"
+#include "report/html/rows.h"
+#include "support/sandbox.h"
+
+namespace diffcause {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+std::vector<std::string> captures(const std::string& text, const std::string& pattern) {
+  const std::regex regex(pattern);
+  return {std::sregex_token_iterator(text.begin(), text.end(), regex, 1), {}};
+}
+
+Difference file(const std::string& name, Kind kind, int rows = 1) {
+  Difference node{.left_title = name, .right_title = name, .role = Difference::Role::file, .kind = kind};
+  node.diff = "@@ -1 +1 @@\n";
+  for (const std::string_view side : {"-old ", "+new "}) {
+    for (int row = 0; row < rows; ++row) node.diff.append(side).append(name).append(" " + std::to_string(row) + "\n");
+  }
+  return node;
+}
+
+Difference tree(std::vector<Difference> children) {
+  return {.left_title = "a", .right_title = "b", .children = std::move(children), .role = Difference::Role::file};
+}
+
+/// Much noise, and after it one real change.
+Difference haystack() {
+  Difference root = tree({});
+  for (int i = 0; i < 60; ++i) root.children.push_back(file("stamp" + std::to_string(i), Kind::build_time, 20));
+  root.children.push_back(file("needle", Kind::code, 20));
+  return root;
+}
+
+class Html : public Sandbox {
+ protected:
+  std::string page(const Difference& root, const HtmlOptions& options = {}) {
+    Output out(path("page.html"));
+    write_html_report(root, explain(root), options, out);
+    out.flush();
+    return read("page.html");
+  }
+
+  /// The last page as Chromium has it once the script has run.
+  std::string in_browser(const std::string& fragment) {
+    return sh(std::string("HOME=$PWD chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync ") +
+              "--disable-background-networking --disable-component-update --user-data-dir=profile " +
+              (geteuid() == 0 ? "--no-sandbox " : "") + "--dump-dom \"file://$PWD/page.html#" + fragment +
+              "\" 2>/dev/null");
+  }
+
+  std::vector<std::string> shown_in_browser(const std::string& fragment) {
+    return captures(in_browser(fragment), "<details id=(?![^>]*hidden)[^>]*><summary><b>([^<]*)");
+  }
+};
+
+TEST(HtmlMarks, MarkWhatChanged) {
+  EXPECT_EQ(mark_words("at 1700000123 <x>", "at 1700000456 <x>").left, "at 1700000<del>123</del> &lt;x&gt;");
+  EXPECT_EQ(mark_words("one two", "one more two").right, "one <ins>more </ins>two");
+  EXPECT_EQ(mark_words("café", "cafè").right, "caf<ins>è</ins>");
+  EXPECT_EQ(mark_words("nothing", "alike").left, "nothing");
+  EXPECT_EQ(mark_columns("0: 6162 6364", "0: 6162 7064").right, "0: 6162 <ins>70</ins>64");
+}
+
+TEST(HtmlRows, PairLinesAndNumberThem) {
+  const std::string_view diff = "@@ -4,3 +7,2 @@\n same\n-a\n-b\n\\ No newline at end of file\n+c\n@@ -20 +30 @@\n+d\n";
+  std::string html;
+  for (const DiffRow& row : side_by_side(diff, 100).first) html += row_html(row, false);
+  EXPECT_EQ(html,
+            "<tr><th>4<td>same<th>7<td>same</tr>\n"
+            "<tr class=change><th>5<td>a<th>8<td>c</tr>\n"
+            "<tr class=change><th>6<td>b<small>no newline at end</small><th class=none><td class=none></tr>\n"
+            "<tr class=note><td colspan=4>@@ -20 +30 @@</tr>\n"
+            "<tr class=change><th class=none><td class=none><th>30<td>d</tr>\n");
+  const DiffRows cut = side_by_side(diff, 2);
+  EXPECT_EQ(cut.first.size(), 2);
+  EXPECT_EQ(cut.count, 5);
+}
+
+TEST_F(Html, FiltersWorkUnderThePolicy) {
+  Difference locked = file("locked", Kind::build_time);
+  locked.note_gap("It is encrypted.");
+  Difference folder = tree({file("code", Kind::code), file("stamp", Kind::build_time)});
+  folder.left_title = folder.right_title = "lib";
+  page(tree({folder, file("date", Kind::build_time), file("host", Kind::build_host), locked}));
+  EXPECT_THAT(shown_in_browser("noise=hide"), ElementsAre("a → b", "lib", "code", "locked"));
+  EXPECT_THAT(shown_in_browser("cause=timestamp&search=LIB/"), ElementsAre("a → b", "lib", "stamp"));
+}
+
+TEST_F(Html, HostileTextStaysText) {
+  const std::string name = "'\"></script></noscript><img src=x onerror=alert(1)><live>\x1b\xff";
+  Difference node = file(name, Kind::content);
+  node.note_gap(name);
+  page(tree({node}), {.title = "</title><live>"});
+  const std::string dom = in_browser("search=live");
+  EXPECT_THAT(dom, HasSubstr(">2 of 2 shown<"));
+  EXPECT_THAT(dom, HasSubstr("&lt;live&gt;\\x1b\\xff"));
+  EXPECT_THAT(captures(dom, "<(live|img)"), IsEmpty());
+}
+
+TEST_F(Html, ThePolicyAllowsOnlyTheUsersSheet) {
+  const std::string html = page(tree({file("f", Kind::code)}), {.css_url = "https://example.org/a b;c.css?v=\"1\""});
+  EXPECT_THAT(captures(html, "style-src 'sha256-[^']*' ([^;]*);"), ElementsAre("https://example.org/a%20b%3bc.css"));
+  EXPECT_THAT(html, HasSubstr("href=\"https://example.org/a b;c.css?v=&quot;1&quot;\""));
+}
+
+TEST_F(Html, CausesLinkToTheirPlaces) {
+  sh("mkdir a b && echo one >a/note && echo two >b/note && for s in a b; do tar --mtime=@0 -C $s -cf $s.tar note; "
+     "done");
+  const Difference root = compare_paths(path("a.tar"), path("b.tar"), {});
+  const std::string html = page(root);
+  const std::vector<std::string> anchors = captures(html, "<a href='#([^']*)'>note</a>");
+  ASSERT_EQ(anchors.size(), 1);
+  EXPECT_THAT(html, HasSubstr("<details id=" + anchors[0] + " class='node real file' data-causes='content' open>"));
+  EXPECT_EQ(page(root), html);
+}
+
+TEST_F(Html, AnchorsAreUniqueAndOutlastOtherChanges) {
+  const auto anchors = [this](std::vector<Difference> nodes) {
+    return captures(page(tree(std::move(nodes))), "<details id=(\\S+)");
+  };
+  const auto many = anchors({file("x y", Kind::code), file("x-y", Kind::code), file("x-y", Kind::code)});
+  EXPECT_EQ(std::set(many.begin(), many.end()).size(), 4);
+  EXPECT_EQ(anchors({file("x-y", Kind::content)}).at(1), many.at(2));
+}
+
+TEST_F(Html, RealChangesGetTheRoomFirst) {
+  for (std::size_t limit = 30'000; limit < 130'000; limit += 9'973) {
+    const std::string html = page(haystack(), {.max_page_size = limit});
+    EXPECT_LE(html.size(), limit);
+    EXPECT_THAT(html, HasSubstr("</ins> needle 19"));
+    EXPECT_THAT(html, HasSubstr("Left out by --max-page-size: "));
+  }
+  EXPECT_THAT(page(haystack(), {.max_report_size = 1}),
+              HasSubstr("Left out by --max-report-size: 61 differences, 1 with real changes."));
+}
+
+TEST_F(Html, RealChangesShareTheRoom) {
+  const std::string html =
+      page(tree({file("first", Kind::code, 128), file("last", Kind::code, 128)}), {.max_page_size = 36'000});
+  EXPECT_THAT(html, HasSubstr("</ins> first 23"));
+  EXPECT_THAT(html, HasSubstr("</ins> last 23"));
+  EXPECT_THAT(html, HasSubstr("Left out by --max-page-size: 64 of 128 rows."));
+}
+
+TEST_F(Html, CutsCountTheirRows) {
+  const Difference root = tree({file("f", Kind::code, 1500)});
+  EXPECT_THAT(page(root), HasSubstr("Left out by --max-page-diff-block-lines: 1372 of 1500 rows."));
+  EXPECT_THAT(page(root, {.max_page_diff_block_lines = 0}),
+              HasSubstr("Left out by --max-diff-block-lines: 476 of 1500 rows."));
+  EXPECT_THAT(page(root, {.max_diff_block_lines = 0, .max_page_diff_block_lines = 0}), Not(HasSubstr("Left out")));
+}
+
+TEST_F(Html, ARealChangeAmongCutRowsIsNamed) {
+  Difference list = file("list", Kind::echo, 200);
+  list.facts = {{Kind::member_time, "first", "mtime", "1", "2"}, {Kind::content, "last", "target", "x", "y"}};
+  EXPECT_THAT(captures(page(tree({list})), "among these rows:</p><p>(\\w+)"), ElementsAre("last"));
+}
+
+TEST_F(Html, AFolderHoldsWhatThePageCannot) {
+  write("out/mine.txt", "kept");
+  const Difference root = haystack();
+  write_html_folder(root, explain(root), {.max_page_size = 40'000, .max_page_diff_block_lines = 5}, path("out"));
+  EXPECT_EQ(read("out/mine.txt"), "kept");
+  EXPECT_LE(read("out/index.html").size(), 40'000);
+  const std::string all = sh("cat out/*.html");
+  for (const Difference& child : root.children) EXPECT_THAT(all, HasSubstr("</ins> " + child.left_title + " 19"));
+  const std::vector<std::string> links = captures(all, "href='?([\\w-]+\\.html#[\\w-]+)");
+  EXPECT_THAT(links, Not(IsEmpty()));
+  for (const std::string& link : links) {
+    const std::vector<std::string_view> parts = split(link, '#');
+    EXPECT_THAT(read("out/" + std::string(parts[0])), HasSubstr("<details id=" + std::string(parts[1]) + " "));
+  }
+
+  write_html_folder(root, explain(root), {.max_report_size = 100'000, .max_page_size = 40'000}, path("small"));
+  EXPECT_LE(sh("cat small/*").size(), 100'000);
+  EXPECT_THAT(read("small/index.html"), HasSubstr("Left out by --max-report-size"));
+}
+
+TEST_F(Html, ShowsMapsAndImages) {
+  Difference node = file("logo", Kind::content);
+  node.change_map = {false, true, true, false, true};
+  node.images = {"GIF89a\xff", "\x89PNG\r"};
+  write("left", node.images[0]);
+  const std::string html = page(tree({node}));
+  EXPECT_THAT(html, HasSubstr("<path d='M1 0h2v1H1zM4 0h1v1H4z'/>"));
+  EXPECT_THAT(html, HasSubstr("'data:image/gif;base64," + sh("base64 -w0 left") + "'"));
+  EXPECT_THAT(html, HasSubstr("'data:image/png;base64,iVBORw0='"));
+  node.images[0] = "<svg onload=alert(1)>";
+  EXPECT_THAT(page(tree({node})), Not(HasSubstr("<img")));
+}
+
+TEST_F(Html, IdenticalInputsGiveABarePage) {
+  const std::string html = page(tree({}));
+  EXPECT_THAT(html, HasSubstr("The inputs are identical."));
+  EXPECT_THAT(html, Not(HasSubstr("<script")));
+}
+
+}  // namespace
+}  // namespace diffcause
