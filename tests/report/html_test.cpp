@@ -155,6 +155,14 @@ TEST_F(Html, RealChangesShareTheRoom) {
   EXPECT_THAT(html, HasSubstr("Left out by --max-page-size: 64 of 128 rows."));
 }
 
+TEST_F(Html, ALargePageDefersItsLaterDiffs) {
+  const std::string html = page(tree({file("a", Kind::code), file("b", Kind::code, 30'000)}),
+                                {.max_diff_block_lines = 0, .max_page_diff_block_lines = 0});
+  ASSERT_THAT(html, HasSubstr("</ins> b 29999"));
+  EXPECT_LT(html.rfind("</ins> a 0"), html.find("<noscript>"));
+  EXPECT_LT(html.find("<noscript>"), html.rfind("</ins> b 0"));
+}
+
 TEST_F(Html, CutsCountTheirRows) {
   const Difference root = tree({file("f", Kind::code, 1500)});
   EXPECT_THAT(page(root), HasSubstr("Left out by --max-page-diff-block-lines: 1372 of 1500 rows."));

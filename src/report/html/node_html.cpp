@@ -82,7 +82,7 @@ std::string images_html(const std::vector<std::string>& images) {
   return fmt::format(
       "<div class=images><figure><div>{0}</div><figcaption>Left</figcaption></figure>"
       "<figure><div>{1}</div><figcaption>Right</figcaption></figure>"
-      "<figure><div class=blend>{0}{1}</div><figcaption>Difference, brightened</figcaption></figure></div>",
+      "<figure><div class=blend>{0}{1}</div><figcaption>Difference: black is equal</figcaption></figure></div>",
       left, right);
 }
 
