@@ -30,6 +30,8 @@ add_executable(diffcause src/cli/main.cpp)
 target_compile_definitions(diffcause PRIVATE DIFFCAUSE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(diffcause PRIVATE diffcause_core)
 
+include(cmake/Install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

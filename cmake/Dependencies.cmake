@@ -22,6 +22,7 @@ function(need header package)
   endif()
 endfunction()
 
+need(acl/libacl.h libacl1-dev acl)
 need(archive.h libarchive-dev archive)
 need(elfutils/libdw.h libdw-dev dw)
 need(libelf.h libelf-dev elf)

@@ -5,66 +5,123 @@
 #include <algorithm>
 
 #include "cli/flags.h"
+#include "io/file.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
 
+constexpr int deepest_argument_file = 16;
+constexpr std::size_t default_input_lines = 4'194'304;
+
+/// Replaces each `@FILE` before `--` with the lines of that file.
+void expand(std::span<const std::string> arguments, int depth, std::vector<std::string>& out) {
+  for (const std::string& argument : arguments) {
+    if (!argument.starts_with('@') || std::ranges::count(out, "--") != 0) {
+      out.push_back(argument);
+      continue;
+    }
+    if (depth == deepest_argument_file) throw UsageError(fmt::format("{} includes itself", argument));
+    Workspace workspace;
+    const Bytes content = StreamReader(open_file(argument.substr(1)), workspace).take_rest();
+    std::vector<std::string> lines;
+    for (const std::string_view line :
+         split_lines(content.view().substr(content.starts_with("\xef\xbb\xbf") ? 3 : 0))) {
+      if (!trim(line).empty()) lines.emplace_back(trim_end(line, "\r\n"));
+    }
+    expand(lines, depth + 1, out);
+  }
+}
+
 const Flag& find_flag(std::string_view name) {
-  const std::span<const Flag> flags = all_flags();
-  const auto found = std::ranges::find(flags, name == "-h" ? "--help" : name, &Flag::name);
-  if (found == flags.end()) throw UsageError(fmt::format("unknown option {}", name));
-  return *found;
+  if (name == "-h") name = "--help";
+  std::vector<const Flag*> fitting;
+  for (const FlagGroup& group : flag_groups()) {
+    for (const Flag& flag : group.flags) {
+      if (flag.name == name) return flag;
+      if (name.size() > 2 && flag.name.starts_with(name)) fitting.push_back(&flag);
+    }
+  }
+  const auto is_own = [](const Flag* flag) { return flag->origin == Flag::Origin::own; };
+  if (!std::ranges::all_of(fitting, is_own)) std::erase_if(fitting, is_own);
+  if (fitting.empty()) throw UsageError(fmt::format("unknown option {}", name));
+  if (fitting.size() == 1) return *fitting.front();
+  std::string names;
+  for (const Flag* flag : fitting) names.append(names.empty() ? "" : ", ").append(flag->name);
+  throw UsageError(fmt::format("ambiguous option: {} could match {}", name, names));
+}
+
+using Cursor = std::vector<std::string>::const_iterator;
+
+/// Tells where the next argument is.
+Cursor apply_flag(Cursor next, Cursor end, Options& options) {
+  const std::string& argument = *next++;
+  const std::size_t equals = argument.find('=');
+  const Flag& flag = find_flag(std::string_view(argument).substr(0, equals));
+  try {
+    if (equals != std::string::npos) {
+      if (flag.value.empty()) throw UsageError("takes no value");
+      flag.apply(options, argument.substr(equals + 1));
+    } else if (!flag.value.empty() && next != end && !next->starts_with("--")) {
+      flag.apply(options, *next++);
+    } else {
+      if (!flag.value.empty() && !flag.value.starts_with('[')) throw UsageError("needs a value");
+      flag.apply(options, "");
+    }
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
+  }
+  return next;
+}
+
+/// A page cannot hold more than the whole report: its default gives way, and a value that was asked for is an error.
+void settle_limits(Options& options) {
+  const Options::Limits& given = options.limits;
+  const auto overall = [&given](std::optional<std::size_t> value, std::size_t usual) {
+    return value.value_or(given.no_defaults ? 0 : usual);
+  };
+  const auto for_page = [](std::optional<std::size_t> value, std::size_t usual, std::size_t whole,
+                           std::string_view problem) {
+    if (whole != 0 && value > whole) throw UsageError(std::string(problem));
+    return value.value_or(whole != 0 ? std::min(usual, whole) : usual);
+  };
+  HtmlOptions& html = options.html_options;
+  html.max_report_size = overall(given.report_size, html.max_report_size);
+  html.max_diff_block_lines = overall(given.block_lines, html.max_diff_block_lines);
+  html.max_page_size =
+      for_page(given.page_size, html.max_page_size, html.max_report_size, "--max-page-size is above --max-report-size");
+  html.max_page_diff_block_lines =
+      for_page(given.page_block_lines, html.max_page_diff_block_lines, html.max_diff_block_lines,
+               "--max-page-diff-block-lines is above --max-diff-block-lines");
+  options.compare.max_input_lines = overall(given.input_lines, default_input_lines);
 }
 
 }  // namespace
 
-Options parse_arguments(std::span<const std::string> arguments) {
-  Options options;
-  for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string& argument = *next++;
-    if (argument == "--") {
-      options.paths.insert(options.paths.end(), next, arguments.end());
+Options parse_arguments(const std::string& program, std::span<const std::string> arguments) {
+  Options options{.program = program, .command_line = program};
+  for (const std::string& argument : arguments) options.command_line += " " + argument;
+  std::vector<std::string> words;
+  expand(arguments, 0, words);
+  for (auto next = words.cbegin(); next != words.cend();) {
+    if (*next == "--") {
+      options.paths.insert(options.paths.end(), next + 1, words.cend());
       break;
     }
-    if (!argument.starts_with('-') || argument == "-") {
-      options.paths.push_back(argument);
-      continue;
-    }
-    const std::size_t equals = argument.find('=');
-    const Flag& flag = find_flag(std::string_view(argument).substr(0, equals));
-    try {
-      if (flag.value.empty()) {
-        if (equals != std::string::npos) throw UsageError("takes no value");
-        flag.apply(options, "");
-      } else if (equals != std::string::npos) {
-        flag.apply(options, argument.substr(equals + 1));
-      } else if (flag.value.starts_with('[')) {
-        flag.apply(options, next == arguments.end() || next->starts_with('-') ? "" : *next++);
-      } else {
-        if (next == arguments.end() || next->starts_with("--")) throw UsageError("needs a value");
-        flag.apply(options, *next++);
-      }
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
+    if (next->starts_with('-') && *next != "-") {
+      next = apply_flag(next, words.cend(), options);
+    } else {
+      options.paths.push_back(*next++);
     }
   }
+  settle_limits(options);
+  options.compare.illustrate = options.html || options.html_folder;
   if (options.stored_report && !options.paths.empty())
     throw UsageError("--load-existing-diff takes the place of the paths");
   if (options.action == Options::Action::compare && !options.stored_report && options.paths.size() != 2) {
     throw UsageError(fmt::format("two paths are needed, not {}; see --help", options.paths.size()));
   }
   return options;
-}
-
-std::string help_text(std::string_view program) {
-  std::string text = fmt::format(
-      "usage: {} [options] PATH1 PATH2\n\n"
-      "Shows how two files or directories differ, at any depth, and says why.\n"
-      "Exits with 0 if they are the same, 1 if they differ, and 2 in case of trouble.\n\n",
-      program);
-  for (const Flag& flag : all_flags())
-    text += fmt::format("  {:<35} {}\n", fmt::format("{} {}", flag.name, flag.value), flag.help);
-  return text;
 }
 
 }  // namespace diffcause

@@ -8,8 +8,6 @@
 namespace diffcause {
 
 /// Reads the arguments that follow the program's name. Throws UsageError.
-Options parse_arguments(std::span<const std::string> arguments);
-
-std::string help_text(std::string_view program);
+Options parse_arguments(const std::string& program, std::span<const std::string> arguments);
 
 }  // namespace diffcause

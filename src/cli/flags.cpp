@@ -37,8 +37,9 @@ void set_colour(Options& options, Value value) {
 
 void set_metadata(Options& options, Value value) {
   using enum CompareOptions::Metadata;
-  options.compare.metadata =
-      choice<CompareOptions::Metadata>(value, {{"auto", automatic}, {"yes", excluded}, {"no", compared}});
+  options.compare.metadata = choice<CompareOptions::Metadata>(
+      value, {{"auto", automatic}, {"yes", excluded}, {"no", compared}, {"recursive", excluded}});
+  options.compare.filters.only_names_of_members = value == "recursive";
 }
 
 void list_tools(Options& options, Value system, bool only_missing) {
@@ -71,47 +72,148 @@ void add_ignored(Options& options, Value value) {
   }
 }
 
-constexpr std::size_t any = 1'000'000'000;
+void set_css(Options& options, Value url) {
+  if (!Regex(R"(^[a-zA-Z][\w+.-]*://[^/\s]+)").found_in(url))
+    throw UsageError(fmt::format("'{}' is no URL with a scheme and a host", url));
+  options.html_options.css_url = url;
+}
 
-constexpr auto flags = std::to_array<Flag>({
-    {"--text", "FILE", "Write the report as text; - is standard output", [](Options& o, Value v) { o.text = v; }},
-    {"--json", "FILE", "Write the report as JSON", [](Options& o, Value v) { o.json = v; }},
-    {"--explain", "", "Print the explanation alone: verdict, causes and fixes",
-     [](Options& o, Value) { o.explain = true; }},
+void generate(Options& options, Value what) {
+  options.action = choice<Options::Action>(what, {{"man", Options::Action::generate},
+                                                  {"bash", Options::Action::generate},
+                                                  {"zsh", Options::Action::generate},
+                                                  {"fish", Options::Action::generate},
+                                                  {"markdown", Options::Action::generate}});
+  options.generated = what;
+}
+
+void ignore_flag(Options& /*options*/, Value /*value*/) {}
+
+std::size_t count(Value text) { return number(text, 0, std::size_t{1} << 50U); }
+
+constexpr Flag::Origin own = Flag::Origin::own;
+
+// clang-format off
+constexpr auto explanation_flags = std::to_array<Flag>({
+    {"--explain", "", "Print the verdict, causes and fixes; with --text - the report follows",
+     [](Options& o, Value) { o.explain = true; }, own},
     {"--explain-json", "FILE", "Write the explanation as JSON, with full lists",
-     [](Options& o, Value v) { o.explain_json = v; }},
-    {"--ignore", "CAUSE,...", "Leave out differences with these causes; noise is every harmless one", add_ignored},
+     [](Options& o, Value v) { o.explain_json = v; }, own},
+    {"--ignore", "CAUSE,...", "Leave out differences with these causes; noise stands for every harmless one",
+     add_ignored, own},
+});
+
+constexpr auto output_flags = std::to_array<Flag>({
+    {"--text", "FILE", "Write the report as text; as any FILE, - is standard output",
+     [](Options& o, Value v) { o.text = v; }},
+    {"--html", "FILE", "Write it as one HTML page", [](Options& o, Value v) { o.html = v; }},
+    {"--html-dir", "DIR", "Write it as several HTML pages", [](Options& o, Value v) { o.html_folder = v; }},
+    {"--json", "FILE", "Write it as JSON", [](Options& o, Value v) { o.json = v; }},
+    {"--markdown", "FILE", "Write it as Markdown", [](Options& o, Value v) { o.markdown = v; }},
+    {"--restructured-text", "FILE", "Write it as reStructuredText",
+     [](Options& o, Value v) { o.restructured_text = v; }},
+    {"--text-color", "never|auto|always", "Colour the text; auto does on a terminal, unless NO_COLOR is set",
+     set_colour},
+    {"--output-empty", "", "Write the outputs even if nothing differs",
+     [](Options& o, Value) { o.output_empty = true; }},
+    {"--css", "URL", "Link a further style sheet into the HTML", set_css},
     {"--load-existing-diff", "FILE", "Read a stored text or JSON report, in place of comparing",
      [](Options& o, Value v) { o.stored_report = v; }},
-    {"--text-color", "WHEN", "Colour the text: never, auto (on a terminal) or always", set_colour},
+    {"--difftool", "COMMAND", "Also run this shell command on each pair of files that differ",
+     [](Options& o, Value v) { o.difftool = v; }},
+    {"--tool-prefix-binutils", "PREFIX", "Put this before readelf in titles; no binutils are run",
+     [](Options& o, Value v) { o.binutils_prefix = v; }},
+});
+
+constexpr auto comparison_flags = std::to_array<Flag>({
     {"--diff-context", "N", "Lines of context around a change (default 7)",
-     [](Options& o, Value v) { o.compare.context_lines = number(v, 0, any); }},
-    {"--exclude-directory-metadata", "WHEN", "Ignore the modes, owners and times of files on disk: yes, no or auto",
+     [](Options& o, Value v) { o.compare.context_lines = count(v); }},
+    {"--new-file", "", "Compare a file that one side lacks with an empty one",
+     [](Options& o, Value) { o.compare.absent_is_empty = true; }},
+    {"--exclude", "GLOB", "Skip files, members and sections whose whole name matches; may be repeated",
+     [](Options& o, Value v) { o.compare.filters.excluded_names.push_back(v); }},
+    {"--exclude-command", "REGEX", "Leave out the views whose command line matches; may be repeated",
+     [](Options& o, Value v) { o.compare.filters.excluded_commands.emplace_back(v); }},
+    {"--diff-mask", "REGEX", "Replace each match with [masked] before comparing lines; may be repeated",
+     [](Options& o, Value v) { o.compare.filters.masks.emplace_back(v); }},
+    {"--exclude-directory-metadata", "auto|yes|no|recursive",
+     "Ignore modes, owners and times on disk; auto does unless both are directories, recursive in archives too",
      set_metadata},
+    {"--extended-filesystem-attributes", "", "Compare ACLs, flags and extended attributes along with those",
+     [](Options& o, Value) { o.compare.extended_attributes = true; }},
+    {"--no-extended-filesystem-attributes", "", "Do not (the default)",
+     [](Options& o, Value) { o.compare.extended_attributes = false; }},
     {"--fuzzy-threshold", "N", "Pair renamed files up to this TLSH distance (default 110); 0 pairs none",
-     [](Options& o, Value v) { o.compare.fuzzy_threshold = number(v, 0, any); }},
-    {"--use-dbgsym", "WHEN", "Use -dbgsym packages: no, auto (among the inputs) or yes (also beside them)",
+     [](Options& o, Value v) { o.compare.fuzzy_threshold = count(v); }},
+    {"--use-dbgsym", "no|auto|yes", "Use -dbgsym packages; auto those among the inputs, yes also those beside them",
      set_debug_files},
     {"--force-details", "", "Also show what only follows from moved code and data",
      [](Options& o, Value) { o.compare.force_details = true; }},
+    {"--jobs", "N", "Threads to use (default: one for each processor)",
+     [](Options& o, Value v) { o.jobs = number(v, 1, 1024); }, own},
+});
+
+constexpr auto limit_flags = std::to_array<Flag>({
+    {"--timeout", "SECONDS", "Stop after this long, and report what is known",
+     [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, 1'000'000'000))); }},
     {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
      [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
-    {"--timeout", "SECONDS", "Stop after this long, and report what is known",
-     [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, any))); }},
-    {"--jobs", "N", "Threads to use (default: one for each processor)",
-     [](Options& o, Value v) { o.jobs = number(v, 1, 1024); }},
+    {"--max-text-report-size", "BYTES", "Cut the text report off here (default 0, no limit)",
+     [](Options& o, Value v) { o.max_text_size = count(v); }},
+    {"--max-report-size", "BYTES", "Size of all HTML pages together (default 41943040; 0 is no limit)",
+     [](Options& o, Value v) { o.limits.report_size = count(v); }},
+    {"--max-page-size", "BYTES", "Size of the first or only HTML page (default 41943040)",
+     [](Options& o, Value v) { o.limits.page_size = count(v); }},
+    {"--max-diff-block-lines", "N", "Rows of one diff on all HTML pages (default 1024; 0 is no limit)",
+     [](Options& o, Value v) { o.limits.block_lines = count(v); }},
+    {"--max-page-diff-block-lines", "N", "Rows of one diff on the first or only HTML page (default 128)",
+     [](Options& o, Value v) { o.limits.page_block_lines = count(v); }},
+    {"--max-diff-input-lines", "N", "Lines of one file or view that are compared (default 4194304; 0 is no limit)",
+     [](Options& o, Value v) { o.limits.input_lines = count(v); }},
+    {"--max-diff-block-lines-saved", "N", "Removed or added lines in a row, in every output (default 0, no limit)",
+     [](Options& o, Value v) { o.compare.filters.max_lines_in_a_row = count(v); }},
+    {"--no-default-limits", "", "Lift the defaults for report size, block lines and input lines",
+     [](Options& o, Value) { o.limits.no_defaults = true; }},
+});
+
+constexpr auto information_flags = std::to_array<Flag>({
+    {"--progress", "", "Show a progress bar after a second (the default if standard error is a terminal)",
+     [](Options& o, Value) { o.progress = true; }},
+    {"--no-progress", "", "Show none", [](Options& o, Value) { o.progress = false; }},
+    {"--status-fd", "N", "Write the progress to this file descriptor, as lines of JSON",
+     [](Options& o, Value v) { o.status_descriptor = static_cast<int>(number(v, 0, 1'000'000)); }},
+    {"--profile", "[FILE]", "Write where the time went, last of all",
+     [](Options& o, Value v) { o.profile = v.empty() ? "-" : v; }},
+    {"--debug", "", "Log each pair to standard error", [](Options& o, Value) { o.debug = true; }},
     {"--list-tools", "[OS]", "List the external programs that some formats need, and their packages",
      [](Options& o, Value v) { list_tools(o, v, false); }},
     {"--list-missing-tools", "[OS]", "List those of them that are not installed",
      [](Options& o, Value v) { list_tools(o, v, true); }},
     {"--list-debian-substvars", "", "List the formats and packages as variables for debian/control",
      [](Options& o, Value) { o.action = Options::Action::list_substvars; }},
-    {"--help", "", "Print this help", [](Options& o, Value) { o.action = Options::Action::help; }},
+    {"--generate", "man|bash|zsh|fish|markdown", "Print the manual page, a shell's completions, or the table of flags",
+     generate, own},
+    {"--help", "", "Print the flags and formats; also -h", [](Options& o, Value) { o.action = Options::Action::help; }},
     {"--version", "", "Print the version", [](Options& o, Value) { o.action = Options::Action::version; }},
+});
+// clang-format on
+
+constexpr auto idle_flags = std::to_array<Flag>({
+    {"--jquery", "URL", "The HTML report needs no library", ignore_flag},
+    {"--pdb", "", "There is no Python to debug", ignore_flag},
+});
+
+constexpr auto groups = std::to_array<FlagGroup>({
+    {"Explanation", explanation_flags},
+    {"Outputs", output_flags},
+    {"What is compared", comparison_flags},
+    {"Limits", limit_flags},
+    {"Progress and information", information_flags},
+    {"Accepted for diffoscope's callers, and ignored", idle_flags},
 });
 
 }  // namespace
 
-std::span<const Flag> all_flags() { return flags; }
+std::span<const FlagGroup> flag_groups() { return groups; }
 
 }  // namespace diffcause

@@ -15,14 +15,24 @@ class UsageError : public std::runtime_error {
 };
 
 struct Flag {
+  /// A prefix that fits just one of diffoscope's flags means that one, whichever of ours it fits too.
+  enum class Origin { diffoscope, own };
+
   std::string_view name;
-  std::string_view value;  ///< what --help calls its value; empty if it takes none, in brackets if it is optional
+  /// Empty if it takes no value; in brackets if it may be left out; choices have bars between them.
+  std::string_view value;
   std::string_view help;
-  /// Throws UsageError if the value is no good.
+  /// Throws UsageError or std::invalid_argument if the value is no good.
   void (*apply)(Options&, const std::string& value);
+  Origin origin = Origin::diffoscope;
 };
 
-/// The one table that parsing and --help are made from.
-std::span<const Flag> all_flags();
+struct FlagGroup {
+  std::string_view title;
+  std::span<const Flag> flags;
+};
+
+/// The one table that parsing, --help, the manual page and the completions are made from.
+std::span<const FlagGroup> flag_groups();
 
 }  // namespace diffcause

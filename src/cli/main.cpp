@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -7,10 +8,11 @@
 
 #include "cli/arguments.h"
 #include "cli/flags.h"
+#include "cli/manuals.h"
+#include "cli/monitor.h"
 #include "cli/outputs.h"
 #include "cli/tool_lists.h"
 #include "compare/compare.h"
-#include "io/output.h"
 #include "io/tasks.h"
 #include "io/text.h"
 #include "report/escape.h"
@@ -26,22 +28,55 @@ ExitStatus print(const std::string& text) {
   return same;
 }
 
-ExitStatus run(const std::string& program, const Options& options) {
-  if (options.action == Options::Action::help) return print(help_text(program));
-  if (options.action == Options::Action::version) return print("diffcause " DIFFCAUSE_VERSION "\n");
-  if (options.action == Options::Action::list_tools) return print(tool_list(options.tool_list));
-  if (options.action == Options::Action::list_substvars) return print(debian_substvars());
+void prefix_binutils(Difference& node, const std::string& prefix) {
+  if (node.role == Difference::Role::view && node.left_title.starts_with("readelf "))
+    node.right_title = node.left_title.insert(0, prefix);
+  for (Difference& child : node.children) prefix_binutils(child, prefix);
+}
+
+Difference compare(const Options& options, Profile& profile) {
+  Monitor monitor(options, profile);
+  CompareOptions watched = options.compare;
+  if (monitor.is_needed()) watched.observer = &monitor;
+  return compare_paths(options.paths[0], options.paths[1], watched);
+}
+
+ExitStatus report(const Options& options) {
+  check_outputs(options);
+  Profile profile;
   Difference root;
   Explanation explanation;
   run_with_threads(options.jobs, [&] {
-    root = options.stored_report ? load_report(*options.stored_report)
-                                 : compare_paths(options.paths[0], options.paths[1], options.compare);
+    profile.time("compare", [&] {
+      root = options.stored_report ? load_report(*options.stored_report) : compare(options, profile);
+    });
     // The explanation tells of everything, also of what the report and the exit status then ignore.
-    if (options.wants_explanation()) explanation = explain(root);
+    if (options.wants_explanation()) profile.time("explain", [&] { explanation = explain(root); });
     if (options.ignored.any()) remove_ignored(root, options.ignored);
   });
-  write_outputs(root, explanation, options);
+  if (!options.binutils_prefix.empty()) prefix_binutils(root, options.binutils_prefix);
+  profile.time("write the outputs", [&] { write_outputs(root, explanation, options); });
+  if (options.profile) {
+    Output out(*options.profile);
+    profile.write(options.command_line, out);
+    out.flush();
+  }
   return root.empty() ? same : different;
+}
+
+ExitStatus run(const Options& options) {
+  switch (options.action) {
+    case Options::Action::help: return print(help_text(options.program));
+    case Options::Action::generate: return print(generated_text(options.generated, DIFFCAUSE_VERSION));
+    case Options::Action::list_tools: return print(tool_list(options.tool_list));
+    case Options::Action::list_substvars: return print(debian_substvars());
+    case Options::Action::version:
+      // Callers go by the release of diffoscope whose flags they can use.
+      return print(options.stands_in_for_diffoscope() ? "diffoscope 315 (diffcause " DIFFCAUSE_VERSION ")\n"
+                                                      : "diffcause " DIFFCAUSE_VERSION "\n");
+    case Options::Action::compare: break;
+  }
+  return report(options);
 }
 
 ExitStatus run(std::span<char*> words) {
@@ -50,8 +85,8 @@ ExitStatus run(std::span<char*> words) {
     std::fputs(fmt::format("{}: {}{}\n", program, label, visible(problem)).c_str(), stderr);
   };
   try {
-    return run(program,
-               parse_arguments(std::vector<std::string>(words.begin() + (words.empty() ? 0 : 1), words.end())));
+    return run(
+        parse_arguments(program, std::vector<std::string>(words.begin() + (words.empty() ? 0 : 1), words.end())));
   } catch (const UsageError& error) {
     complain("error: ", error.what());
   } catch (const std::system_error& error) {
@@ -63,10 +98,21 @@ ExitStatus run(std::span<char*> words) {
   return trouble;
 }
 
+/// There is nothing to tidy up: temporary files have no names, and child processes die with us.
+void leave(int signal) {
+  constexpr std::string_view message = "diffcause: an input shrank or failed while it was being read\n";
+  if (signal == SIGBUS) static_cast<void>(write(STDERR_FILENO, message.data(), message.size()) < 0);
+  _exit(trouble);
+}
+
 }  // namespace
 }  // namespace diffcause
 
 int main(int count, char** words) {
   std::signal(SIGPIPE, SIG_IGN);
+  for (const int signal : {SIGINT, SIGTERM, SIGBUS}) {
+    // A job in the background is meant to ignore an interrupt.
+    if (std::signal(signal, diffcause::leave) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   return diffcause::run(std::span(words, count));
 }

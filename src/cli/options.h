@@ -6,11 +6,12 @@
 
 #include "compare/options.h"
 #include "explain/ignore.h"
+#include "report/html/html_report.h"
 
 namespace diffcause {
 
 struct Options {
-  enum class Action { compare, help, version, list_tools, list_substvars };
+  enum class Action { compare, help, version, list_tools, list_substvars, generate };
   enum class Colour { never, automatic, always };
 
   struct ToolList {
@@ -18,23 +19,57 @@ struct Options {
     bool only_missing = false;
   };
 
+  /// The limits that have defaults, as the user gave them. 0 is no limit.
+  struct Limits {
+    std::optional<std::size_t> report_size;
+    std::optional<std::size_t> page_size;
+    std::optional<std::size_t> block_lines;
+    std::optional<std::size_t> page_block_lines;
+    std::optional<std::size_t> input_lines;
+    bool no_defaults = false;
+  };
+
+  std::string program;  ///< the name that it was called by
+  std::string command_line;
   Action action = Action::compare;
   std::vector<std::string> paths;
-  CompareOptions compare;
   std::optional<std::string> stored_report;
+  CompareOptions compare;
   Ignored ignored;
+  Limits limits;
   std::size_t jobs = 0;
   ToolList tool_list;
+  std::string generated;
 
   /// Output files, where `-` is standard output.
   std::optional<std::string> text;
+  std::optional<std::string> html;
+  std::optional<std::string> html_folder;
   std::optional<std::string> json;
+  std::optional<std::string> markdown;
+  std::optional<std::string> restructured_text;
   std::optional<std::string> explain_json;
   bool explain = false;
+  bool output_empty = false;
   Colour colour = Colour::automatic;
+  std::size_t max_text_size = 0;
+  std::string binutils_prefix;
+  HtmlOptions html_options;
 
-  [[nodiscard]] bool names_an_output() const { return text || json || explain_json || explain; }
-  [[nodiscard]] bool wants_explanation() const { return explain || explain_json || !names_an_output(); }
+  std::optional<bool> progress;
+  std::optional<int> status_descriptor;
+  std::optional<std::string> profile;
+  std::optional<std::string> difftool;
+  bool debug = false;
+
+  [[nodiscard]] bool names_an_output() const {
+    return text || html || html_folder || json || markdown || restructured_text || explain_json || explain;
+  }
+  /// Callers of diffoscope expect its report and nothing more.
+  [[nodiscard]] bool stands_in_for_diffoscope() const { return program == "diffoscope"; }
+  [[nodiscard]] bool wants_explanation() const {
+    return explain || explain_json || html || html_folder || (!names_an_output() && !stands_in_for_diffoscope());
+  }
 };
 
 }  // namespace diffcause

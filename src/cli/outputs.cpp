@@ -1,15 +1,22 @@
 #include "cli/outputs.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <functional>
 
+#include "cli/flags.h"
 #include "report/explanation_json.h"
 #include "report/explanation_text.h"
 #include "report/json_report.h"
+#include "report/markup_reports.h"
 #include "report/text_report.h"
 
 namespace diffcause {
 namespace {
+
+namespace fs = std::filesystem;
 
 bool wants_colour(const Options& options, const Output& out) {
   if (options.colour != Options::Colour::automatic) return options.colour == Options::Colour::always;
@@ -24,30 +31,70 @@ void write_to(const std::optional<std::string>& path, const std::function<void(O
   out.flush();
 }
 
+void check_writable(const fs::path& output, bool is_folder) {
+  const auto refuse = [&output](int error) { throw std::system_error(error, std::generic_category(), output); };
+  std::error_code ignored;
+  fs::path place = output.empty() ? output : fs::absolute(output);
+  if (fs::exists(place, ignored)) {
+    if (fs::is_directory(place) != is_folder) refuse(is_folder ? ENOTDIR : EISDIR);
+  } else {
+    // The folders on the way to a folder are made, but not those on the way to a file.
+    do place = place.parent_path();
+    while (is_folder && place.has_relative_path() && !fs::exists(place, ignored));
+    if (fs::exists(place, ignored) && !fs::is_directory(place)) refuse(ENOTDIR);
+  }
+  if (access(place.c_str(), W_OK) != 0) refuse(errno);
+}
+
 }  // namespace
 
+void check_outputs(const Options& options) {
+  std::vector<std::string> inputs = options.paths;
+  if (options.stored_report) inputs.push_back(*options.stored_report);
+  for (const auto* output : {&options.text, &options.html, &options.html_folder, &options.json, &options.markdown,
+                             &options.restructured_text, &options.explain_json, &options.profile}) {
+    if (!*output || (*output == "-" && output != &options.html_folder)) continue;
+    check_writable(**output, output == &options.html_folder);
+    for (const std::string& input : inputs) {
+      std::error_code ignored;
+      if (fs::equivalent(input, **output, ignored))
+        throw UsageError(fmt::format("{} is an input, and will not be overwritten", **output));
+    }
+  }
+}
+
 void write_outputs(const Difference& root, const Explanation& explanation, const Options& options) {
-  const bool by_default = !options.names_an_output() && !root.empty();
   const auto explanation_text = [&](Output& out) {
     write_explanation_text(explanation, wants_colour(options, out), out);
   };
   const auto text_report = [&](Output& out) {
-    write_text_report(root, {.colour = wants_colour(options, out), .shorten_lines = !options.stored_report}, out);
+    if (root.empty()) return;
+    write_text_report(root,
+                      {.colour = wants_colour(options, out),
+                       .shorten_lines = !options.stored_report,
+                       .max_size = options.max_text_size},
+                      out);
   };
 
-  if (by_default) {
+  if (!options.names_an_output() && !root.empty()) {
     write_to("-", [&](Output& out) {
       text_report(out);
-      explanation_text(out << "\n");
+      if (options.wants_explanation()) explanation_text(out << "\n");
     });
   }
   // The explanation goes first, so that a log that is cut short keeps the answer.
   if (options.explain) write_to("-", explanation_text);
   write_to(options.explain_json, [&](Output& out) { write_explanation_json(explanation, out); });
-  if (root.empty()) return;
+  if (root.empty() && !options.output_empty) return;
+  HtmlOptions html = options.html_options;
+  html.title = fmt::format("{} and {}", root.left_title, root.right_title);
   write_to(options.text,
            [&](Output& out) { text_report(out << (options.explain && options.text == "-" ? "\n" : "")); });
+  write_to(options.html, [&](Output& out) { write_html_report(root, explanation, html, out); });
   write_to(options.json, [&](Output& out) { write_json_report(root, out); });
+  write_to(options.markdown, [&](Output& out) { write_markdown_report(root, out); });
+  write_to(options.restructured_text, [&](Output& out) { write_restructured_text_report(root, out); });
+  if (options.html_folder) write_html_folder(root, explanation, html, *options.html_folder);
 }
 
 }  // namespace diffcause

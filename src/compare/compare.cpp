@@ -7,6 +7,7 @@
 #include "compare/debug/debug_files.h"
 #include "compare/fields.h"
 #include "compare/files.h"
+#include "compare/filters.h"
 #include "formats/filesystem/directory.h"
 #include "tree/digest_index.h"
 
@@ -16,8 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A link is followed, unless it leads nowhere.
-Member input_member(const fs::path& path) {
+Member input_member(const fs::path& path, const fs::path& other, bool absent_is_empty) {
   std::error_code ignored;
+  if (absent_is_empty && fs::symlink_status(path, ignored).type() == fs::file_type::not_found) {
+    return {.name = path, .type = fs::is_directory(other, ignored) ? Member::Type::directory : Member::Type::file};
+  }
   if (fs::is_symlink(path, ignored) && !fs::exists(path, ignored)) return disk_member(path);
   Member member = followed_disk_member(path);
   if (access(path.c_str(), R_OK) != 0) throw std::system_error(errno, std::generic_category(), path);
@@ -45,7 +49,13 @@ void verify_digests(Difference& node, const DigestIndex& index) {
 }  // namespace
 
 Difference compare_paths(const fs::path& left, const fs::path& right, const CompareOptions& options) {
-  const Sides<Member> inputs{input_member(left), input_member(right)};
+  const Sides<Member> inputs{input_member(left, right, options.absent_is_empty),
+                             input_member(right, left, options.absent_is_empty)};
+  if (inputs.left.path.empty() && inputs.right.path.empty()) {
+    Difference nothing{.left_title = left, .right_title = right};
+    nothing.note_gap("Trying to compare two non-existing files.");
+    return nothing;
+  }
   CompareOptions settled = options;
   if (settled.metadata == CompareOptions::Metadata::automatic) {
     const bool directories =
@@ -58,6 +68,7 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
       compare_files(inputs.left, inputs.right, {settled, workspace, {&debug_files.left, &debug_files.right}}).node;
   // After a time-out the members that would match may never have been read.
   if (!options.deadline.passed()) verify_digests(root, DigestIndex(root));
+  apply_filters(root, options.filters, options.context_lines);
   return root;
 }
 

@@ -9,6 +9,7 @@
 #include "compare/code/programs.h"
 #include "compare/debug/debug_info.h"
 #include "compare/failures.h"
+#include "compare/filters.h"
 #include "compare/members.h"
 #include "compare/other_bytes.h"
 #include "compare/views.h"
@@ -137,7 +138,8 @@ bool compare_descriptions(const Described& left, const Described& right, const R
     }
   }
 
-  const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end;
+  const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end || members.any_filtered;
+  if (members.any_filtered) node.gaps.emplace_back(filtered_gap);
   if (differs && is_container(left) && is_container(right)) {
     if (Difference types = compare_file_types(*left.file, *right.file, scope); !types.empty()) {
       node.children.insert(node.children.begin() + members_start, std::move(types));
@@ -145,7 +147,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   }
   for (const Description* description : {&left.description, &right.description}) {
     for (const std::string& comment : description->comments) {
-      if (differs) add_once(node.comments, comment);
+      if (differs && !node.empty()) add_once(node.comments, comment);
     }
   }
   note_damage(left.description, right.description, node);

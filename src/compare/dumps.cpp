@@ -87,7 +87,12 @@ void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& 
   node.diff += rows.unified;
   node.rows = left.style == Dump::Style::xxd ? Difference::Rows::xxd : Difference::Rows::readelf_hex;
   node.kind = kind;
-  for (std::string& note : rows.notes) node.comments.push_back(std::move(note));
+  for (std::string& note : rows.notes) {
+    // A node can hold many dumps, and each row has its address anyway.
+    constexpr std::size_t most_notes = 8;
+    if (node.comments.size() < most_notes && std::ranges::count(node.comments, note) == 0)
+      node.comments.push_back(std::move(note));
+  }
   if (!diff.edits.empty()) add_facts(left, right, diff.edits, kind, node.facts);
   if (left.address != right.address) {
     node.facts.push_back({.kind = Kind::offset,

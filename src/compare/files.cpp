@@ -5,14 +5,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "compare/content.h"
 #include "compare/debug/build_ids.h"
 #include "compare/descriptions.h"
 #include "compare/dumps.h"
 #include "compare/failures.h"
+#include "compare/filters.h"
+#include "compare/illustrate.h"
+#include "compare/observer.h"
 #include "compare/views.h"
 #include "diff/line_diff.h"
+#include "formats/filesystem/attributes.h"
 #include "formats/text/text.h"
 #include "io/tasks.h"
 
@@ -76,11 +81,16 @@ constexpr Format uncompressed = {
         },
 };
 
+constexpr Format absent = {.id = "absent", .describe = [](const File&, Description&) {}};
+
 /// The formats to describe the two sides by; none if they have too little in common.
-Sides<const Format*> choose_formats(const Content& left, const Content& right) {
-  const Format* a = left.recognise();
-  const Format* b = right.recognise();
-  if (a == b) return {a, b};
+Sides<const Format*> choose_formats(const Content& left, const Content& right, bool absent_is_empty) {
+  const auto format_of = [absent_is_empty](const Content& side) {
+    return absent_is_empty && side.file().bytes.empty() ? &absent : side.recognise();
+  };
+  const Format* a = format_of(left);
+  const Format* b = format_of(right);
+  if (a == b || (a == &absent && b != nullptr) || (b == &absent && a != nullptr)) return {a, b};
   if (is_wrapper(a) || is_wrapper(b)) return {is_wrapper(a) ? a : &uncompressed, is_wrapper(b) ? b : &uncompressed};
   if (a != nullptr && b != nullptr && a->shape == Format::Shape::archive && b->shape == a->shape) return {a, b};
   if (text_format.recognises(left.file()) && text_format.recognises(right.file())) return {&text_format, &text_format};
@@ -93,7 +103,7 @@ bool is_unreadable(const Description& description) {
 
 void compare_by_format(Content& left, Content& right, const RecordedDigests& digests, const Scope& scope,
                        Difference& node) {
-  const Sides<const Format*> formats = choose_formats(left, right);
+  const Sides<const Format*> formats = choose_formats(left, right, scope.options.absent_is_empty);
   if (formats.left != nullptr) {
     node.format = formats.left->id;
     Sides<Description> sides;
@@ -120,17 +130,31 @@ void compare_by_format(Content& left, Content& right, const RecordedDigests& dig
                 node);
 }
 
+/// Those that its container records. Failing that SHA-256, since any text beside it may quote one.
+std::vector<DigestAlgorithm> digests_to_compute(const Member& member, const Content& content, const Scope& scope) {
+  constexpr std::size_t largest_unasked = 32 * mebibyte;
+  const bool may_be_quoted = member.type == Type::file && !scope.ancestors.left.empty() && content.is_whole() &&
+                             content.file().bytes.size() <= largest_unasked;
+  return member.digests.of_itself.empty() && may_be_quoted ? std::vector{DigestAlgorithm::sha256}
+                                                           : member.digests.of_itself;
+}
+
 void compare_contents(const Member& left_member, const Member& right_member, const Scope& scope, FileResult& result) {
   Content left(left_member, scope.ancestors.left, scope.workspace);
   Content right(right_member, scope.ancestors.right, scope.workspace);
-  const bool streams = left.can_stream() && right.can_stream();
+  Observer* const observer = scope.options.observer;
+  const bool shows_contents = observer != nullptr && observer->wants_contents();
+  const bool streams = !shows_contents && left.can_stream() && right.can_stream();
   if (!streams) run_both([&] { left.load(); }, [&] { right.load(); });
 
   if (streams || left.file().bytes != right.file().bytes) {
-    const std::vector<DigestAlgorithm>& algorithms = left_member.digests.of_itself;
+    if (shows_contents) observer->differ(left.file(), right.file());
+    const std::vector<DigestAlgorithm> algorithms = digests_to_compute(left_member, left, scope);
     if (!algorithms.empty())
       run_both([&] { left.start_digests(algorithms); }, [&] { right.start_digests(algorithms); });
     compare_by_format(left, right, left_member.digests, scope, result.node);
+    if (scope.options.illustrate && !streams)
+      illustrate(left.file().bytes, right.file().bytes, scope.options.deadline, result.node);
     const Sides<std::vector<std::string>> digests{left.finish_digests(), right.finish_digests()};
     for (std::size_t i = 0; i < algorithms.size(); ++i) result.digests.push_back({digests.left[i], digests.right[i]});
   }
@@ -145,17 +169,42 @@ bool is_known_different(const Member& left, const Member& right) {
          file_size(left.path, unknown) != file_size(right.path, unknown);
 }
 
+bool is_excluded(const Member& member, const Scope& scope) {
+  const Filters& filters = scope.options.filters;
+  return excludes_name(filters, member.name) || (!member.title.empty() && excludes_name(filters, member.title));
+}
+
+void compare_metadata(const Member& left, const Member& right, const Scope& scope, Difference& node) {
+  const auto views_of = [&scope](const Member& member) {
+    std::vector<View> views = member.metadata;
+    if (scope.options.extended_attributes && (member.type == Type::file || member.type == Type::directory)) {
+      std::ranges::move(attribute_views(member.path), std::back_inserter(views));
+    }
+    return views;
+  };
+  for (ViewResult& view : compare_views(views_of(left), views_of(right), scope)) {
+    if (!view.node.empty()) node.children.push_back(std::move(view.node));
+  }
+}
+
 void compare_members_of_any_type(const Member& left, const Member& right, const Scope& scope, FileResult& result) {
   if (is_known_equal(left, right)) return;
   const auto depth = std::ranges::count_if(scope.ancestors.left, [](const Ancestor& ancestor) {
     return ancestor.format != "directory" && ancestor.format != "part";
   });
-  if (!scope.ancestors.left.empty() && scope.options.deadline.passed()) {
+  if (is_excluded(left, scope) || is_excluded(right, scope)) {
+    // Its digests are still needed, to tell whether a list of them is right.
+    result.node.gaps.emplace_back(filtered_gap);
+    result.digests = digests_of_content(left, &MemberDigest::left, scope.workspace);
+    std::ranges::move(digests_of_content(right, &MemberDigest::right, scope.workspace),
+                      std::back_inserter(result.digests));
+  } else if (!scope.ancestors.left.empty() && scope.options.deadline.passed()) {
     if (is_known_different(left, right)) throw LimitReached(Deadline::message);
     result.verdict = Verdict::skipped;
   } else if (has_file_content(left) && has_file_content(right)) {
     if (static_cast<std::size_t>(depth) >= scope.options.max_container_depth && depth > 0) {
-      throw LimitReached(fmt::format("Files differ, but lie below the limit of --max-container-depth {}.", depth));
+      result.node.comments.emplace_back("Files differ");
+      throw LimitReached(fmt::format("Reached max container depth ({}); --max-container-depth sets it.", depth));
     }
     compare_contents(left, right, scope, result);
   } else if (left.type == right.type && (left.describe || right.describe)) {
@@ -172,14 +221,17 @@ FileResult compare_files(const Member& left, const Member& right, const Scope& s
   FileResult result{.node = {.left_title = title(left),
                              .right_title = title(right),
                              .role = left.type == Type::part ? Difference::Role::part : Difference::Role::file}};
+  const auto start = std::chrono::steady_clock::now();
   survive(result.node, [&] { compare_members_of_any_type(left, right, scope, result); });
-  if (result.node.empty() && result.verdict != Verdict::skipped) result.verdict = Verdict::equal;
+  if (result.node.empty() && result.node.gaps.empty() && result.verdict != Verdict::skipped)
+    result.verdict = Verdict::equal;
 
-  if (scope.options.metadata == CompareOptions::Metadata::compared && !left.metadata.empty()) {
-    for (ViewResult& view : compare_views(left.metadata, right.metadata, scope)) {
-      if (!view.node.empty()) result.node.children.push_back(std::move(view.node));
-    }
+  if (scope.options.metadata == CompareOptions::Metadata::compared && !left.metadata.empty() &&
+      !right.metadata.empty() && !is_excluded(left, scope) && !is_excluded(right, scope)) {
+    compare_metadata(left, right, scope, result.node);
   }
+  if (scope.options.observer != nullptr && left.type != Type::part)
+    scope.options.observer->finished(left, result.node.format, std::chrono::steady_clock::now() - start);
   return result;
 }
 

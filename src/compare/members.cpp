@@ -13,6 +13,7 @@
 #include "compare/debug/build_ids.h"
 #include "compare/failures.h"
 #include "compare/files.h"
+#include "compare/observer.h"
 #include "compare/pairing.h"
 #include "compare/renames.h"
 #include "io/tasks.h"
@@ -62,6 +63,7 @@ class MemberComparison {
     if (skipped_some_) survive(container, [this] { scope_.options.deadline.check(); });
 
     for (auto& [place, outcome] : outcomes_) {
+      results.any_filtered = results.any_filtered || (outcome.node.empty() && !outcome.node.gaps.empty());
       if (!outcome.node.empty()) results.nodes.push_back(std::move(outcome.node));
       results.changes.append(std::move(outcome.changes));
       std::ranges::move(outcome.digests, std::back_inserter(results.digests));
@@ -86,8 +88,12 @@ class MemberComparison {
     Member& left = pair.left.member;
     Member& right = pair.right.member;
     bytes_since_batch_ += left.bytes.size();
+    Observer* const observer = left.type == Member::Type::part ? nullptr : scope_.options.observer;
+    if (observer != nullptr) observer->found(left);
     if (!headers_equal(left, right) || !left.metadata.empty() || !is_known_equal(left, right)) {
       batch_.push_back({pair.left.index, std::move(left), std::move(right)});
+    } else if (observer != nullptr) {
+      observer->finished(left, "", {});
     }
     if (batch_.size() >= batch_pairs || (streams_ && bytes_since_batch_ >= batch_bytes)) start_batch();
   }
@@ -142,7 +148,9 @@ class MemberComparison {
       for_each_index(running_.size(), [this](std::size_t i) {
         Job job = std::exchange(running_[i], {});
         Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
-        if (outcome.node.empty() && outcome.changes.shown.empty() && outcome.changes.unshown.empty()) return;
+        if (outcome.node.empty() && outcome.node.gaps.empty() && outcome.changes.shown.empty() &&
+            outcome.changes.unshown.empty())
+          return;
         const std::scoped_lock lock(mutex_);
         outcomes_.emplace(job.place, std::move(outcome));
       });
@@ -159,7 +167,9 @@ class MemberComparison {
 
   Outcome compare_pair(Member& left, Member& right, const Rename& rename) {
     Outcome outcome;
-    left.digests = digests_of(left);
+    // Only one side may record digests, as when only one jar is signed.
+    left.digests = right.digests =
+        digests_of(left.digests.of_itself.empty() && !right.digests.of_itself.empty() ? right : left);
     const bool renamed =
         left.name != right.name && left.type != Member::Type::payload && (left.key.empty() || left.key != right.key);
     FileResult result = compare_files(left, right, scope_);
@@ -168,6 +178,13 @@ class MemberComparison {
     if (result.verdict == FileResult::Verdict::skipped) skipped_some_ = true;
     // Only the comparison itself may call two files identical. A hash can be made to collide.
     const bool identical = result.verdict == FileResult::Verdict::equal;
+    if (outcome.node.empty() && !outcome.node.gaps.empty() && !renamed) {
+      // Excluded: the listing still shows it.
+      if (left.listing != right.listing)
+        outcome.changes.add(fields_of(left.fields), fields_of(right.fields), true, left.name);
+      outcome.changes.unshown.clear();
+      return outcome;
+    }
     if (!rename.comment.empty() && (left.type == Member::Type::file || !identical)) {
       outcome.node.comments.push_back(identical ? "Files identical despite different names" : rename.comment);
     }
@@ -195,11 +212,13 @@ class MemberComparison {
   Outcome compare_alone(Job& job) {
     Member& member = job.left ? *job.left : *job.right;
     Outcome outcome;
-    // A file on one side shows only in the listing, but a part has none to show in.
-    if (member.type == Member::Type::part) {
-      const Member nothing{.name = member.name, .type = Member::Type::part, .title = member.title};
+    // A file on one side shows only in the listing, unless more is asked for. A part has no listing to show in.
+    const bool is_part = member.type == Member::Type::part;
+    if (is_part || scope_.options.absent_is_empty) {
+      const Member nothing{
+          .name = member.name, .type = member.type, .title = is_part ? member.title : std::string(absent_title)};
       outcome.node = compare_files(job.left ? member : nothing, job.left ? nothing : member, scope_).node;
-      return outcome;
+      if (is_part) return outcome;
     }
     // A table of the container's own, such as an index, exists for the sake of the members.
     Fact fact{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};

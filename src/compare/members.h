@@ -13,6 +13,7 @@ struct MemberResults {
   FieldChanges changes;           ///< of the members' headers, presence and order
   std::vector<MemberDigest> digests;
   bool read_to_end = true;
+  bool any_filtered = false;
 };
 
 /// Pairs and compares the members of two containers, which are consumed. `digests` are those that the file around

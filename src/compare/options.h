@@ -1,29 +1,51 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "io/deadline.h"
+#include "io/regex.h"
 #include "io/workspace.h"
 
 namespace diffcause {
 
+class Observer;
+
+/// What the user does not want to see. Whatever these leave out makes the verdict incomplete.
+struct Filters {
+  std::vector<std::string> excluded_names;  ///< shell patterns
+  std::vector<Regex> excluded_commands;
+  std::vector<Regex> masks;
+  /// Leave the modes, owners and times of archive members out, too.
+  bool only_names_of_members = false;
+  std::size_t max_lines_in_a_row = 0;  ///< 0 for no limit
+};
+
 struct CompareOptions {
   /// Whether to compare the mode, owner and time of files on disk. `automatic` does so for two directories.
   enum class Metadata { automatic, compared, excluded };
-
   /// Whether to look for separate debug files. `automatic` does so among the inputs; `beside` also next to them.
   enum class DebugFiles { never, automatic, beside };
 
   std::size_t context_lines = 7;
   std::size_t max_container_depth = 50;
-  /// The TLSH distance below which renamed members pair. With 0, only those named after a build ID do.
+  std::size_t max_input_lines = 0;  ///< of one view; 0 for no limit
+  /// The TLSH distance below which renamed members pair. With 0, none pair at all.
   std::size_t fuzzy_threshold = 110;
   /// Show what only follows from moved code and data, too.
   bool force_details = false;
+  /// Compare a member that one side lacks with an empty one.
+  bool absent_is_empty = false;
+  bool extended_attributes = false;
+  /// Keep what only a graphical report can show.
+  bool illustrate = false;
   std::size_t memory_budget = Workspace::default_memory_budget;
   Metadata metadata = Metadata::automatic;
   DebugFiles debug_files = DebugFiles::automatic;
+  Filters filters;
   Deadline deadline;
+  Observer* observer = nullptr;
 };
 
 }  // namespace diffcause

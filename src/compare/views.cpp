@@ -1,11 +1,14 @@
 #include "compare/views.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
 #include "compare/dumps.h"
 #include "compare/failures.h"
 #include "compare/fields.h"
+#include "compare/filters.h"
 #include "compare/pair_by_name.h"
 #include "diff/hunks.h"
 #include "diff/line_diff.h"
@@ -53,6 +56,17 @@ void note_order(Difference& node) {
   }
 }
 
+/// Nothing, if the text is within the limit.
+std::optional<std::string> cut_off(const std::string& text, std::size_t most_lines) {
+  if (most_lines == 0 || text.size() < most_lines ||
+      static_cast<std::size_t>(std::ranges::count(text, '\n')) < most_lines)
+    return std::nullopt;
+  std::size_t end = 0;
+  for (std::size_t line = 1; line < most_lines; ++line) end = text.find('\n', end) + 1;
+  return fmt::format("{}[ Too much input for diff (SHA256: {}) ]\n", std::string_view(text).substr(0, end),
+                     hex_digest(DigestAlgorithm::sha256, Bytes(text)));
+}
+
 void compare_lines(const View& view, const Rendering& left, const Rendering& right, const Scope& scope,
                    ViewResult& result) {
   Difference& node = result.node;
@@ -60,7 +74,12 @@ void compare_lines(const View& view, const Rendering& left, const Rendering& rig
   if (text_differs && !view.summary.empty()) {
     node.comments.push_back(view.summary);
   } else if (text_differs) {
-    node.diff = unified_diff(left.text, right.text, scope.options.context_lines, scope.options.deadline);
+    const std::size_t most = scope.options.max_input_lines;
+    const Sides<std::optional<std::string>> cut{cut_off(left.text, most), cut_off(right.text, most)};
+    node.diff = unified_diff(cut.left ? *cut.left : left.text, cut.right ? *cut.right : right.text,
+                             scope.options.context_lines, scope.options.deadline);
+    if (cut.left || cut.right)
+      node.gaps.push_back(fmt::format("It has more lines than --max-diff-input-lines {}.", most));
     if (view.notes_order) note_order(node);
   }
   FieldChanges changes;
@@ -114,6 +133,8 @@ std::vector<ViewResult> compare_views(const std::vector<View>& left, const std::
         .lists_members = first.lists_members,
         .only_alone = first.only_alone && second.only_alone,
         .partial = first.partial || second.partial};
+    // A program that the user has excluded is not even started.
+    if (first.partial && excludes_command(scope.options.filters, first.title)) return;
     survive(results[i].node,
             [&] { compare_view(first, a != nullptr ? *a : nothing, b != nullptr ? *b : nothing, scope, results[i]); });
   });

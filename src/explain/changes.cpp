@@ -47,8 +47,14 @@ bool look_alike(std::string_view left, std::string_view right) {
   return 3 * (common_prefix_size(left, right) + common_suffix_size(left, right)) >= std::max(left.size(), right.size());
 }
 
-void pair_lines(const ChangedBlock& block, std::vector<Fact>& facts) {
-  const auto add = [&facts](std::optional<std::string_view> left, std::optional<std::string_view> right) {
+void pair_lines(const ChangedBlock& block, bool is_cut, std::vector<Fact>& facts) {
+  const auto add = [&](std::optional<std::string_view> left, std::optional<std::string_view> right) {
+    // Such a line stands for others that a limit left out, which the verdict knows of.
+    static const Regex stand_in(R"(^\[ (Too much input for diff \(SHA256: \w{64}\)|\d+ lines removed) \]$)");
+    const auto is_stand_in = [](std::optional<std::string_view> line) {
+      return !line || (line->starts_with("[ ") && stand_in.found_in(*line));
+    };
+    if (is_cut && is_stand_in(left) && is_stand_in(right)) return;
     facts.push_back(
         {.kind = Kind::text, .left = std::optional<std::string>(left), .right = std::optional<std::string>(right)});
   };
@@ -80,9 +86,9 @@ std::vector<Fact> facts_of_lines(const Difference& node) {
   std::vector<Fact> facts;
   if (moved > 0 && rest.removed.size() == rest.added.size()) {
     facts.push_back(first_lines(Kind::significant_order, blocks));
-    pair_lines(rest, facts);
+    pair_lines(rest, !node.gaps.empty(), facts);
   } else {
-    for (const ChangedBlock& block : blocks) pair_lines(block, facts);
+    for (const ChangedBlock& block : blocks) pair_lines(block, !node.gaps.empty(), facts);
   }
   return facts;
 }
@@ -97,6 +103,8 @@ void collect(const Difference& node, ChangedFile& file, std::deque<ChangedFile>&
       collect(child, file, files);
       continue;
     }
+    // Its container already tells that it is on one side only.
+    if (child.left_title == absent_title || child.right_title == absent_title) continue;
     // A file on disk is titled with its whole path.
     const std::string_view name = base_name(child.left_title);
     Path path = file.path;

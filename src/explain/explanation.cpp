@@ -85,7 +85,7 @@ Verdict verdict_of(const Explanation& explanation) {
 
 Explanation explain(const Difference& root) {
   Explanation explanation{root.left_title, root.right_title};
-  if (root.empty()) return explanation;
+  if (root.empty() && root.gaps.empty()) return explanation;
 
   const std::deque<ChangedFile> files = changed_files(root);
 

@@ -60,14 +60,23 @@ class TextWriter {
   }
 
   void line(std::string_view indent, std::string_view mark, std::string_view text, std::string_view end = "\n") {
+    if (is_cut_) return;
     escaped_.clear();
     append_visible(escaped_, text);
-    out_ << indent << mark << escaped_ << end;
+    size_ += indent.size() + mark.size() + escaped_.size() + end.size();
+    is_cut_ = style_.max_size != 0 && size_ > style_.max_size;
+    if (is_cut_) {
+      out_ << "Max text output size reached.\n";
+    } else {
+      out_ << indent << mark << escaped_ << end;
+    }
   }
 
   TextStyle style_;
   Output& out_;
   std::string escaped_;
+  std::size_t size_ = 0;
+  bool is_cut_ = false;
 };
 
 }  // namespace

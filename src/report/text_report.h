@@ -8,6 +8,7 @@ namespace diffcause {
 struct TextStyle {
   bool colour = false;
   bool shorten_lines = true;
+  std::size_t max_size = 0;  ///< in bytes; 0 for no limit
 };
 
 /// diffoscope's tree of `├──` lines.

@@ -25,6 +25,9 @@ struct MemberDigest {
   std::string right;
 };
 
+/// The title of the side that lacks a member.
+constexpr std::string_view absent_title = "/dev/null";
+
 struct Difference {
   /// A pair of files or members; a part of one, such as a method; or one way to look at either.
   enum class Role { file, part, view };

@@ -21,6 +21,7 @@ class DigestIndex {
   void add(const Difference& node);
 
   std::set<std::pair<std::string, std::string>> pairs_;
+  std::set<std::pair<std::string, std::string>> apart_;
 };
 
 }  // namespace diffcause

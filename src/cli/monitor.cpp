@@ -1,0 +1,62 @@
+#include "cli/monitor.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <ctime>
+
+#include "io/private_folder.h"
+#include "io/text.h"
+#include "report/escape.h"
+
+namespace diffcause {
+namespace {
+
+/// The file itself, or a copy. Of a name from an input only a plain extension is kept, for the tool to go by.
+std::string path_for_tool(const File& file, const std::string& side, const PrivateFolder& folder) {
+  if (std::filesystem::is_regular_file(file.path)) return std::filesystem::absolute(file.path);
+  static const Regex extension(R"(\.[A-Za-z\d]{1,8}\z)");
+  const std::string name = side + std::string(extension.find(file.name).value_or(""));
+  folder.add_file(name, file.bytes);
+  return folder.path() / name;
+}
+
+}  // namespace
+
+void Monitor::finished(const Member& left, std::string_view format, std::chrono::duration<double> taken) {
+  progress_.finished(left);
+  if (format.empty()) return;
+  if (options_.profile) profile_.add("formats, with what they contain", std::string(format), taken);
+  if (options_.debug) {
+    std::fputs(fmt::format("{} D: diffcause: compared {} as {} in {:.3f} s\n", utc_time(std::time(nullptr)),
+                           visible(left.name), format, taken.count())
+                   .c_str(),
+               stderr);
+  }
+}
+
+void Monitor::differ(const File& left, const File& right) {
+  // The tool may want the terminal, so one runs at a time, as the user and with the user's environment.
+  const std::scoped_lock lock(difftool_mutex_);
+  const PrivateFolder folder;
+  std::array<std::string, 6> words = {"sh",
+                                      "-c",
+                                      *options_.difftool + R"( "$1" "$2")",
+                                      "sh",
+                                      path_for_tool(left, "left", folder),
+                                      path_for_tool(right, "right", folder)};
+  std::array<char*, words.size() + 1> arguments{};
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  if (const int error = posix_spawn(&child, "/bin/sh", nullptr, nullptr, arguments.data(), environ); error != 0) {
+    throw std::system_error(error, std::generic_category(), "--difftool");
+  }
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+}
+
+}  // namespace diffcause

@@ -1,0 +1,190 @@
+// Whole builds, made with real tools, in which one thing was varied.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "support/sandbox.h"
+
+namespace diffcause {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr std::string_view program = R"(#include <stdio.h>
+static const char *const names[] = {"first name", __FILE__, "last name"};
+int limit = 4096;
+__attribute__((noinline)) int check(int n) { return n > limit ? 3 : n * 5; }
+int main(int count, char **words) {
+  printf("built on %s at %s\n", __DATE__, __TIME__);
+  puts(STAMP);
+  return puts(names[count % 3]) + check(words[0][0]);
+}
+)";
+
+class Causes : public Sandbox {
+ protected:
+  Causes() { write("p.c", program); }
+
+  void compile_both(std::string_view compiler, std::string_view left, std::string_view right) {
+    sh(
+        fmt::format("export SOURCE_DATE_EPOCH=1700000000; {0} -O1 -s -DSTAMP='\"x\"' {1} p.c -o a; {0} -O1 -s "
+                    "-DSTAMP='\"x\"' {2} p.c -o b",
+                    compiler, left, right));
+  }
+
+  void pack() { sh("for s in a b; do tar --sort=name --mtime=@0 -C $s -cf $s.tar .; done"); }
+};
+
+TEST_F(Causes, ADateThatGrowsAndShiftsWhatFollows) {
+  for (const char* compiler : {"gcc", "clang-19", "gcc -no-pie -fno-pie"}) {
+    compile_both(compiler, R"(-USTAMP -DSTAMP='"1 May 2024"')",
+                 R"(-USTAMP -DSTAMP='"Wednesday, 27 September 2023 10:11:12 +0200"')");
+    EXPECT_EQ(verdict("a b"), "noise-only: timestamp") << compiler;
+  }
+}
+
+TEST_F(Causes, ALongerBuildPathInAProgramWithAnyCompiler) {
+  for (const char* compiler : {"gcc", "clang-19 -fuse-ld=lld", "gcc -g", "gcc -c"}) {
+    sh(fmt::format(
+        "export SOURCE_DATE_EPOCH=1; for d in a a-much-longer-name-than-the-other/b; do mkdir -p in/$d; cp p.c in/$d\n"
+        "(cd in/$d; {} -O2 -DSTAMP=__FILE__ $PWD/p.c -o out); cp in/$d/out ${{d#*/}}; done",
+        compiler));
+    EXPECT_EQ(verdict("a b"), "noise-only: build-path") << compiler;
+  }
+}
+
+TEST_F(Causes, HardeningIsToldFromItsMarks) {
+  compile_both("gcc", "-Wl,-z,now", "-Wl,-z,lazy");
+  EXPECT_THAT(verdict("a b"), AllOf(StartsWith("real-change"), HasSubstr("build-flags")));
+}
+
+TEST_F(Causes, AnotherCompilerIsHarmlessOnlyWithEqualCode) {
+  sh("echo 'int f(void) { return 1; }' | gcc -O2 -S -xc - -o f.s; gcc -c f.s -o a; sed -i 's/GCC: .*\"/GCC: (Other) "
+     "99.1\"/' f.s; gcc -c f.s -o b");
+  EXPECT_EQ(verdict("a b"), "noise-only: toolchain");
+  sh("sed -i 's/$1,/$2,/' f.s; gcc -c f.s -o b");
+  EXPECT_EQ(verdict("a b"), "real-change: code toolchain");
+}
+
+TEST_F(Causes, PythonAndJavaStringsReachTheRules) {
+  sh(R"sh(for s in a:2023-11-14 b:2024-01-09; do d=${s%:*}; mkdir -p $d src-$d/pkg
+            echo "BUILT = '${s#*:}'" >src-$d/pkg/m.py; touch -d @1 src-$d/pkg/m.py
+            python3 -c "import py_compile; py_compile.compile('$PWD/src-$d/pkg/m.py', '$d/m.pyc')"
+            echo "class V { String when() { return \"${s#*:}\"; } }" >V.java; javac -d $d V.java; done)sh");
+  pack();
+  EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: build-path timestamp");
+}
+
+TEST_F(Causes, ModesAreHarmlessOnlyIfAUmaskExplainsThem) {
+  const auto verdict_after = [this](std::string_view change) {
+    sh(fmt::format("rm -rf a b; mkdir a; touch a/x a/y; install -m 600 /dev/null a/key; cp -a a b; {}", change));
+    pack();
+    return verdict("a.tar b.tar");
+  };
+  EXPECT_EQ(verdict_after("chmod g+w b/x b/y"), "noise-only: permissions");
+  EXPECT_EQ(verdict_after("chmod go-rx b b/x b/y"), "noise-only: permissions");
+  for (const char* change :
+       {"chmod go+r b/key", "chmod o+w b/x b/y", "chmod +x b/x b/y", "chmod u+s b/x", "chmod g+w b/x; chmod g-r b/y"}) {
+    EXPECT_EQ(verdict_after(change), "real-change: permissions") << change;
+  }
+}
+
+TEST_F(Causes, OwnersMatterOnASetuidFile) {
+  sh("touch f; t() { tar --mtime=@0 --owner=$2 --mode=$3 -cf $1 f; }; t a 0 755; t b 5 755; t c 0 4755; t d 5 4755");
+  EXPECT_EQ(verdict("a b"), "noise-only: ownership");
+  EXPECT_EQ(verdict("c d"), "real-change: ownership");
+}
+
+TEST_F(Causes, OrderMattersUnlessTheFormatSaysOtherwise) {
+  sh(R"(mkdir a b; printf '#Tue Nov 14 22:13:20 UTC 2023\nx=1\ny=2\n' >a/app.properties; printf '#Tue Jan 09 03:04:05 UTC 2024\ny=2\nx=1\n' >b/app.properties
+        printf 'x=1\nx=2\n' >a/twice.properties; tac a/twice.properties >b/twice.properties; printf 'deny\nallow\n' >a/rules; tac a/rules >b/rules)");
+  EXPECT_EQ(verdict("a/app.properties b/app.properties"), "noise-only: content-order timestamp");
+  EXPECT_EQ(verdict("a/twice.properties b/twice.properties"), "real-change: content-order");
+  EXPECT_EQ(verdict("a/rules b/rules"), "real-change: content-order");
+}
+
+TEST_F(Causes, ADigestInTextFollowsOnlyIfItIsRight) {
+  sh("mkdir a b; echo 'made 2023-11-14' >a/f; echo 'made 2024-01-09' >b/f; for s in a b; do (cd $s; sha256sum f "
+     ">SUMS); done");
+  pack();
+  EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: timestamp");
+  sh("echo other | sha256sum | sed s/-/f/ >b/SUMS");
+  pack();
+  EXPECT_EQ(verdict("a.tar b.tar"), "real-change: content timestamp");
+}
+
+TEST_F(Causes, TrialsNameTheLevelOfCompression) {
+  sh("cat /usr/include/std*.h >text; for n in 3 5; do python3 -c \"import gzip, sys; "
+     "sys.stdout.buffer.write(gzip.compress(open('text', 'rb').read(), $n, mtime=0))\" >$n.gz; done\n"
+     "zstd -q -1 text -o 1.zst; zstd -q -19 text -o 19.zst; xz -1 <text >1.xz; xz -9 <text >9.xz");
+  EXPECT_THAT(run("diffcause --explain 3.gz 5.gz").out, HasSubstr("  - zlib, level 3\n  + zlib, level 5\n"));
+  EXPECT_THAT(run("diffcause --explain 1.zst 19.zst").out, HasSubstr("  - zstd, level 1\n  + zstd, level 19\n"));
+  EXPECT_THAT(run("diffcause --explain 1.xz 9.xz").out, HasSubstr("as with -9"));
+}
+
+TEST_F(Causes, TheExplanationFitsOneScreenWithRealChangesFirst) {
+  sh(R"(mkdir a b; for i in $(seq 300); do echo "built 2023-11-14" >a/t$i; echo "built 2024-01-09" >b/t$i; seq 500 >a/z$i; seq -f x%g 500 >b/z$i; done
+        touch a/gone; chmod 4755 b/t1)");
+  const std::string text = run("diffcause --explain a b").out;
+  EXPECT_LE(std::ranges::count(text, '\n'), 32);
+  EXPECT_LT(text.find("\ncontent "), text.find("\ntimestamp "));
+  EXPECT_THAT(text, HasSubstr("  - 1\n  + x1\n"));
+}
+
+TEST_F(Causes, IgnoreIsAGateForCi) {
+  sh("mkdir a b; echo 'made 2023-11-14' >a/f; echo 'made 2024-01-09' >b/f; echo old | tee a/g >b/g; touch -d @5 a/*; "
+     "tar -C a -cf a.tar f g; tar -C b -cf b.tar f g");
+  EXPECT_EQ(sh("diffcause --ignore noise a.tar b.tar; diffcause --ignore timestamp,archive-mtime a.tar b.tar"), "");
+  EXPECT_THAT(report("--ignore archive-mtime a.tar b.tar"), AllOf(HasSubstr("+made"), Not(HasSubstr("file list"))));
+  EXPECT_EQ(run("diffcause --ignore noise --timeout 0 a.tar b.tar").status, 1);
+  sh("echo new >b/g; tar -C b -cf b.tar f g");
+  EXPECT_THAT(report("--ignore noise a.tar b.tar"), AllOf(HasSubstr("+new"), Not(HasSubstr("made"))));
+  const Outcome unknown = run("diffcause --ignore dates a b");
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_THAT(unknown.err, AllOf(HasSubstr("'dates'"), HasSubstr("timestamp"), HasSubstr("debug-info-only")));
+}
+
+TEST_F(Causes, OneRealChangeAmongNoiseIsNeverNoise) {
+  write("build", R"(rm -rf "$1"; mkdir -p "$1"/p/{DEBIAN,bin}; cp p.c "$1"; cd "$1"; export SOURCE_DATE_EPOCH=$2
+    printf 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: M <m@example.org>\nDescription: d\n' >p/DEBIAN/control
+    { echo "# generated $(date -ud @$2) in $PWD"; seq -f 'option%g = on' 9; } >p/bin/conf
+    eval "$3"
+    gcc -O1 -s -DSTAMP="\"$(date -ud @$2 '+%-d %B %Y')\"" "$PWD/p.c" -o p/bin/p
+    eval "$4"
+    (cd p; md5sum bin/* >DEBIAN/md5sums); dpkg-deb --root-owner-group -Zgzip -b p ../"$5" >/dev/null)");
+  sh("bash -e build first 1700000000 : : a.deb; bash -e build another-place 1715000000 : : b.deb");
+  ASSERT_EQ(verdict("a.deb b.deb"), "noise-only: archive-mtime build-path timestamp");
+
+  // Each is an edit before compiling, and one after. {0} is a digit from 2 to 9.
+  constexpr auto changes = std::to_array<std::pair<const char*, const char*>>({
+      {"sed -i 's/n [*] 5/n * 5 + {0}/' p.c", ":"},
+      {"sed -i 's/n > limit/n + {0} < limit/' p.c", ":"},
+      {"sed -i 's/4096/409{0}0/' p.c", ":"},
+      {"sed -i 's/last name/last nam{0}/' p.c", ":"},
+      {"sed -i '{0}s/on$/off/' p/bin/conf", ":"},
+      {"sed -i '1s/$/{0}; true/' p/bin/conf", ":"},
+      {"sed -i {0}d p/bin/conf", ":"},
+      {":", "chmod $(({0} / 2 | 2))755 p/bin/p"},
+      {":", "echo {0} >p/bin/extra"},
+      {":", "printf {0} >>p/bin/p"},
+  });
+  std::mt19937 random(5);
+  for (const auto& [before, after] : changes) {
+    const unsigned digit = 2 + random() % 8;
+    write("before", fmt::format(fmt::runtime(before), digit));
+    write("after", fmt::format(fmt::runtime(after), digit));
+    sh(fmt::format(R"sh(bash -e build {} {} "$(<before)" "$(<after)" b.deb)sh", std::string(3 + random() % 40, 'd'),
+                   1'700'000'000 + random() % 90'000'000));
+    EXPECT_THAT(verdict("a.deb b.deb"), StartsWith("real-change")) << read("before") << read("after");
+    EXPECT_EQ(run("diffcause --ignore noise a.deb b.deb").status, 1);
+  }
+}
+
+}  // namespace
+}  // namespace diffcause
