@@ -45,17 +45,17 @@ ExitStatus report(const Options& options) {
   check_outputs(options);
   Profile profile;
   Difference root;
-  Explanation explanation;
   run_with_threads(options.jobs, [&] {
+    Explanation explanation;
     profile.time("compare", [&] {
       root = options.stored_report ? load_report(*options.stored_report) : compare(options, profile);
     });
     // The explanation tells of everything, also of what the report and the exit status then ignore.
     if (options.wants_explanation()) profile.time("explain", [&] { explanation = explain(root); });
     if (options.ignored.any()) remove_ignored(root, options.ignored);
+    if (!options.binutils_prefix.empty()) prefix_binutils(root, options.binutils_prefix);
+    profile.time("write the outputs", [&] { write_outputs(root, explanation, options); });
   });
-  if (!options.binutils_prefix.empty()) prefix_binutils(root, options.binutils_prefix);
-  profile.time("write the outputs", [&] { write_outputs(root, explanation, options); });
   if (options.profile) {
     Output out(*options.profile);
     profile.write(options.command_line, out);

@@ -32,10 +32,14 @@ ChangedBlock without_moved_lines(const std::vector<ChangedBlock>& blocks, std::s
   ChangedBlock rest;
   for (const ChangedBlock& block : blocks) {
     for (const std::string_view line : block.removed) {
-      if (surplus[line] > 0 && surplus[line]-- > 0) rest.removed.push_back(line);
+      if (surplus[line] <= 0) continue;
+      --surplus[line];
+      rest.removed.push_back(line);
     }
     for (const std::string_view line : block.added) {
-      if (surplus[line] < 0 && surplus[line]++ < 0) rest.added.push_back(line);
+      if (surplus[line] >= 0) continue;
+      ++surplus[line];
+      rest.added.push_back(line);
     }
     moved += block.removed.size();
   }

@@ -62,6 +62,9 @@ void find_hardening_marks(JudgedFile& file) {
     return;
   const auto functions = static_cast<std::size_t>(std::ranges::count(
       changes, "function", [](const Change& change) -> std::string_view { return change.node->format; }));
+  const bool strings_changed = std::ranges::any_of(file.findings, [](const Judged& judged) {
+    return !judged.finding.harmless && judged.change->node->left_title.starts_with("strings in");
+  });
   for (const Mark& mark : marks) {
     const auto find = [&](std::optional<std::string> Fact::* side) {
       return std::ranges::find_if(changes, [&](const Change& change) {
@@ -70,7 +73,8 @@ void find_hardening_marks(JudgedFile& file) {
     };
     const auto left = find(&Fact::left);
     const auto right = find(&Fact::right);
-    if (functions < mark.least_functions || (left == changes.end()) == (right == changes.end())) continue;
+    const bool may_be_a_patch = mark.least_functions > 0 && (functions < mark.least_functions || strings_changed);
+    if (may_be_a_patch || (left == changes.end()) == (right == changes.end())) continue;
     file.findings.push_back({&*std::min(left, right), real(Cause::build_flags)});
     return;
   }

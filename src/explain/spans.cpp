@@ -37,9 +37,8 @@ std::string_view after_word(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-Parting parting_of(std::string_view left, std::string_view right, std::string_view name, const ChangedFile& file) {
-  const std::size_t at = common_prefix_size(left, right);
-  return {left, right, at, std::string(name).append(" ").append(left.substr(before(at), 2 * reach)), file};
+std::string context_at(const Fact& fact, std::size_t at) {
+  return fact.name + " " + fact.left->substr(before(at), 2 * reach);
 }
 
 std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting) {
@@ -77,9 +76,8 @@ std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, st
   for (int unclaimed = 0; left != right && unclaimed < most_unclaimed_spans;) {
     // In a binary, a string that grows takes the place of the zeros after it.
     if (!findings.empty() && trim_end(left, "\0"sv) == trim_end(right, "\0"sv)) break;
-    Parting parting = parting_of(left, right, "", file);
-    parting.context =
-        fact.name + " " + std::string(whole.substr(before(position_in(whole, left) + parting.at), 2 * reach));
+    const std::size_t at = common_prefix_size(left, right);
+    const Parting parting{left, right, at, context_at(fact, position_in(whole, left) + at), file};
     std::optional<SpanMatch> match;
     for (auto rule = rules.begin(); !match && rule != rules.end(); ++rule) match = (*rule)(parting);
     findings.push_back(match ? match->finding : real(Cause::content));

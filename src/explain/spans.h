@@ -38,7 +38,8 @@ struct SpanMatch {
 
 using SpanRule = std::function<std::optional<SpanMatch>(const Parting&)>;
 
-Parting parting_of(std::string_view left, std::string_view right, std::string_view name, const ChangedFile& file);
+/// The name of a fact, and its left value around `at`.
+std::string context_at(const Fact& fact, std::size_t at);
 
 /// Matches of `pattern` on both sides that cover the parting.
 std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting);

@@ -11,6 +11,7 @@
 namespace diffcause {
 namespace {
 
+constexpr const char* no_match = "no setting that was tried";
 constexpr std::size_t sample_size = 256 * kibibyte;
 // A sample ends in a block of its own, so only what comes before that can match.
 constexpr std::size_t convincing_prefix = 4 * kibibyte;
@@ -45,7 +46,7 @@ std::string zstd_with(const Bytes& sample, int level, bool states_size, bool has
 }  // namespace
 
 std::string guess_settings(Codec codec, const Bytes& stream, Workspace& workspace) {
-  if (codec != Codec::deflate && !(codec == Codec::zstd && stream.size() > 4)) return "";
+  if (codec != Codec::deflate && !(codec == Codec::zstd && stream.size() > 4)) return no_match;
   const Bytes sample = StreamReader(decompress(codec, stream), workspace).take(sample_size);
   const auto matches = [&](const std::string& output) {
     const std::size_t shared = common_prefix_size(output, stream.view());
@@ -64,7 +65,7 @@ std::string guess_settings(Codec codec, const Bytes& stream, Workspace& workspac
       if (matches(zstd_with(sample, level, descriptor >> 5U != 0, (descriptor & 4U) != 0))) levels.push_back(level);
     }
   }
-  if (levels.empty()) return "";
+  if (levels.empty()) return no_match;
   const std::string_view library = codec == Codec::deflate ? "zlib" : "zstd";
   return levels.size() == 1 ? fmt::format("{}, level {}", library, levels.front())
                             : fmt::format("{}, a level from {} to {}", library, levels.front(), levels.back());

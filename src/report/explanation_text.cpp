@@ -97,6 +97,7 @@ class Screen {
     // Each cause has one line. What room is left goes to details, from the top.
     constexpr std::size_t fixed_lines = 6;
     spare_lines_ = screen_lines - fixed_lines - explanation_.causes.size();
+    lines_for_more_places_ = spare_lines_ - std::min(spare_lines_, 1 + 3 * explanation_.causes.size());
     if (!explanation_.causes.empty()) line("");
     for (const CauseReport& cause : explanation_.causes) write_cause(cause);
 
@@ -115,8 +116,11 @@ class Screen {
     if (cause.cause != Cause::debug_info_only && take_lines(2)) write_values(cause.places.front());
     if (cause.cause == Cause::code && explanation_.functions.size() > 1 && take_lines(1))
       line(functions_line(explanation_.functions));
-    for (std::size_t i = 1;
-         i < std::min(cause.places.size(), most_real_places) && !cause.places[i].harmless && take_lines(3); ++i) {
+    for (std::size_t i = 1; i < std::min(cause.places.size(), most_real_places) && !cause.places[i].harmless &&
+                            lines_for_more_places_ >= 3;
+         ++i) {
+      lines_for_more_places_ -= 3;
+      spare_lines_ -= 3;
       line("  " + place_name(cause.places[i], explanation_));
       write_values(cause.places[i]);
     }
@@ -150,6 +154,7 @@ class Screen {
   bool colour_;
   Output& out_;
   std::size_t spare_lines_ = 0;
+  std::size_t lines_for_more_places_ = 0;  ///< what is left once each cause has its values and its fix
 };
 
 }  // namespace

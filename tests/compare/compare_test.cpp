@@ -70,7 +70,7 @@ TEST_F(Compare, AnInsertionInBinaryDataShowsOnlyItself) {
 
 TEST_F(Compare, NestingPastTheLimitIsNamed) {
   sh("for s in a b; do echo $s | gzip | gzip | gzip >$s; done");
-  EXPECT_THAT(report("--max-container-depth 2 a b"), HasSubstr("--max-container-depth 2"));
+  EXPECT_THAT(report("--max-container-depth 2 a b"), HasSubstr("depth (2); --max-container-depth"));
   EXPECT_EQ(verdict("--max-container-depth 2 a b"), "incomplete:");
 }
 

@@ -64,7 +64,10 @@ std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
   const std::string_view rest = section->bytes.view().substr(address - section->address, longest_string);
   const std::size_t size = std::ranges::find_if_not(rest, is_text) - rest.begin();
   if (size == rest.size() || rest[size] != '\0') return std::nullopt;
-  return rest.substr(0, size);
+  // A low address can read as a few letters and a NUL.
+  const std::span<const Fixup> pointer =
+      size < program.word_size ? fixups_in(details.fixups, address, address + 1) : std::span<const Fixup>();
+  return pointer.empty() ? std::optional(rest.substr(0, size)) : std::nullopt;
 }
 
 bool Binary::is_inside_string(std::uint64_t address) const {

@@ -44,6 +44,20 @@ std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::ui
   return entries;
 }
 
+/// clang stores an array of pointers to strings as distances too.
+std::vector<Fixup> read_string_table(const Binary& binary, std::uint64_t start, std::uint64_t limit) {
+  std::vector<Fixup> entries;
+  std::size_t whole_strings = 0;
+  for (std::uint64_t address = start; address + 4 <= limit; address += 4) {
+    const std::uint64_t target = start + sign_extend(binary.program.number_at(address, 4).value_or(0), 32);
+    if ((target >= start && target < address + 4) || binary.string_at(target).value_or("").empty()) break;
+    whole_strings += binary.is_inside_string(target) ? 0 : 1;
+    entries.push_back({.address = address, .size = 4, .type = jump_table_entry, .target = target});
+  }
+  // Any small number leads into some string, but seldom to its start.
+  return whole_strings >= 2 && 3 * whole_strings >= 2 * entries.size() ? entries : std::vector<Fixup>();
+}
+
 /// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
@@ -84,12 +98,14 @@ void find_pointers(Binary& binary) {
     };
     if (start % 4 == 0 && !rebase_fixups(pointers, start, limit)) {
       const std::uint64_t from_global = binary.program.global_pointer.value_or(start);
+      std::vector<Fixup> table;
       for (const auto& [base, size] : {std::pair{start, 4}, {start, 8}, {from_global, 4}, {from_global, 8}}) {
-        std::vector<Fixup> table = read_table(binary, start, limit, base, size);
-        if (table.size() < 2 || std::ranges::none_of(table, leads_to_user)) continue;
-        entries.insert(entries.end(), table.begin(), table.end());
-        break;
+        table = read_table(binary, start, limit, base, size);
+        if (table.size() >= 2 && std::ranges::any_of(table, leads_to_user)) break;
+        table.clear();
       }
+      if (table.empty()) table = read_string_table(binary, start, limit);
+      entries.insert(entries.end(), table.begin(), table.end());
     }
     first = last;
   }

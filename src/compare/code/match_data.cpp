@@ -264,8 +264,7 @@ class DataMatch {
                                                      : std::nullopt;
       if (!place) continue;
       const std::span<const Fixup> others = fixups_in(places_.right.pointers, *place, *place + 1);
-      if (!others.empty() && !places_.same(pointer, others.front()))
-        any_new = vote(pointer.target, others.front().target) || any_new;
+      if (!others.empty()) any_new = vote(pointer.target, others.front().target) || any_new;
     }
     return any_new;
   }

@@ -59,9 +59,10 @@ class ProgramComparison {
   bool match() {
     outline_functions(left_);
     outline_functions(right_);
-    // While nothing moves, equal bytes refer to the same things, and need no decoding.
-    if (is_outlined_alike() &&
-        !match_with([this](const Function& function) { return differs_in_place(function.address); }))
+    // While nothing moves, equal bytes refer to the same things, and need no decoding. Stubs are read for their names.
+    if (is_outlined_alike() && !match_with([this](const Function& function) {
+          return function.is_stub || differing_.contains(function.address);
+        }))
       return false;
     outline_functions(left_);
     outline_functions(right_);
@@ -105,8 +106,6 @@ class ProgramComparison {
     }
     return true;
   }
-
-  [[nodiscard]] bool differs_in_place(std::uint64_t address) const { return differing_.contains(address); }
 
   bool match_with(const std::function<bool(const Function&)>& worth_scanning) {
     const Deadline& deadline = scope_.options.deadline;

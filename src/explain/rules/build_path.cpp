@@ -60,35 +60,44 @@ BuildPaths::BuildPaths(const std::deque<ChangedFile>& files) {
     for (const auto& [fact, node] : file.changes) {
       if (!fact.left || !fact.right) continue;
       if (fact.kind == Kind::build_path) learn(replaced_directories(*fact.left, *fact.right));
-      if (fact.kind == Kind::text && fact.left->find_first_of("/\\") != std::string::npos)
-        weigh(parting_of(*fact.left, *fact.right, fact.name, file));
+      if (fact.kind == Kind::text && fact.left->find_first_of("/\\") != std::string::npos) weigh_paths(fact, file);
     }
   }
   for (Directories& directories : likely_) learn(std::move(directories));
 }
 
-void BuildPaths::weigh(const Parting& parting) {
+void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
   static const Regex absolute_path(
       R"((?:(?:(?<![\w./~+\-])|(?<=-[IL]))/|(?<!\w)[A-Za-z]:[\\/])[\w./\\~+@%#\-\x80-\xff]*[\w~+@%#\-\x80-\xff])");
+  const std::string_view left = *fact.left;
+  const std::string_view right = *fact.right;
+  const auto after = [](std::string_view text, std::string_view path) {
+    return absolute_path.find(text, position_in(text, path) + path.size());
+  };
+  for (auto a = absolute_path.find(left), b = absolute_path.find(right); a && b;
+       a = after(left, *a), b = after(right, *b)) {
+    if (a != b) weigh({*a, *b}, context_at(fact, position_in(left, *a)), file);
+  }
+}
+
+void BuildPaths::weigh(const Spans& paths, const std::string& context, const ChangedFile& file) {
   static const Regex says_build(
       R"((?i)(build|src|source|obj|top|work(ing)?|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
-      R"((built|compiled|configured|generated) (in|from|at|under)\b)");
+      R"((built|compiled|configured|generated)\b.{0,50} (in|from|at|under) /)");
   static const Regex run_path(R"(R(UN)?PATH|LC_RPATH)");
   static const Regex build_tree(R"((?i)/(\.libs|_?build[\w.-]*|debian/tmp|obj[\w.-]*|target|bazel-out|blib)(/|$))");
 
-  const std::optional<Spans> paths = spans_matching(absolute_path, parting);
-  const auto directories = paths ? replaced_directories(paths->left, paths->right) : std::nullopt;
+  const auto directories = replaced_directories(paths.left, paths.right);
   if (!directories || known_.contains(*directories)) return;
-  const std::string_view tail = paths->left.substr(directories->first.size());
-  const bool in_build_trees = build_tree.found_in(paths->left) && build_tree.found_in(paths->right);
+  const std::string_view tail = paths.left.substr(directories->first.size());
+  const bool in_build_trees = build_tree.found_in(paths.left) && build_tree.found_in(paths.right);
   std::set<std::string>& tails = seen_[*directories];
   tails.emplace(tail);
   // In a script, a path is something that it will use.
-  const bool only_recorded =
-      parting.file.is_compiled() || parting.file.is_documentation() || run_path.found_in(parting.context);
-  if (is_source_file(tail, parting.file) && parting.file.is_compiled()) {
+  const bool only_recorded = file.is_compiled() || file.is_documentation() || run_path.found_in(context);
+  if (is_source_file(tail, file) && file.is_compiled()) {
     learn(directories);
-  } else if (is_source_file(tail, parting.file) || says_build.found_in(parting.context) ||
+  } else if (is_source_file(tail, file) || says_build.found_in(context) ||
              (in_build_trees && (only_recorded || tails.size() > 1)) ||
              (tails.size() >= replaced_throughout && only_recorded)) {
     likely_.push_back(*directories);

@@ -24,7 +24,8 @@ class BuildPaths {
   /// The two directories, cut after the last component in which they differ.
   using Directories = std::pair<std::string, std::string>;
 
-  void weigh(const Parting& parting);
+  void weigh_paths(const Fact& fact, const ChangedFile& file);
+  void weigh(const Spans& paths, const std::string& context, const ChangedFile& file);
   void learn(std::optional<Directories> directories);
 
   std::set<Directories> known_;

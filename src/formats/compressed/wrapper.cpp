@@ -58,7 +58,7 @@ Fields packing_fields(Codec codec, const std::vector<Frame>& frames, Workspace& 
   // The body of a gzip stream is raw deflate.
   const std::string settings =
       guess_settings(codec == Codec::gzip ? Codec::deflate : codec, frames.front().body, workspace);
-  return {{Kind::compression, "reproduced by", settings.empty() ? "no setting that was tried" : settings},
+  return {{Kind::compression, "reproduced by", settings},
           {Kind::compression, "streams", std::to_string(frames.size())},
           {Kind::compression, "compressed data", fmt::format("{} bytes, SHA-256 {}", size, digester.finish())}};
 }

@@ -14,6 +14,7 @@
 #include "formats/zip/formats.h"
 #include "formats/zip/listing.h"
 #include "formats/zip/manifests.h"
+#include "io/recompress.h"
 #include "io/text.h"
 
 namespace diffcause::zip {
@@ -75,7 +76,16 @@ Member make_member(const std::shared_ptr<State>& state, std::size_t index, Works
   // The CRC is here so that a changed one gets verified. It never stands in for the bytes.
   member.encoding = fmt::format("zip {} {} {} {}", entry.method, entry.flags & flag::encrypted, entry.size, entry.crc);
   member.open = [state, index, &entry, &workspace] { return open_entry(entry, state->problems[index], workspace); };
-  member.packing = [state, &entry] { return Fields{{Kind::compression, "compressed data", fingerprint(entry.data)}}; };
+  member.packing = [state, &entry, &workspace] {
+    Fields fields = {{Kind::compression, "compressed data", fingerprint(entry.data)}};
+    // One archive has one setting, so one member is enough to try them on.
+    const auto is_telling = [](const Entry& other) { return other.method == 8 && other.size >= 4 * kibibyte; };
+    if (is_telling(entry) && &*std::ranges::find_if(state->archive.entries, is_telling) == &entry) {
+      fields.insert(fields.begin(),
+                    {Kind::compression, "reproduced by", guess_settings(Codec::deflate, entry.data, workspace)});
+    }
+    return fields;
+  };
   return member;
 }
 

@@ -105,10 +105,13 @@ std::string section_info(const Loaded& file, const Section& section) {
 }
 
 Row section_row(const Loaded& file, const Section& section) {
-  std::string text =
-      fmt::format("{}: {} with flags {:#x}, aligned to {}, entries of {}, link {}, info {}", section.name,
-                  section_type(file.image, section.type), section.flags, section.alignment, section.entry_size,
-                  section_name(file.image, section.link), section_info(file, section));
+  std::string text = fmt::format("{}: {} with flags {:#x}, entries of {}, link {}, info {}", section.name,
+                                 section_type(file.image, section.type), section.flags, section.entry_size,
+                                 section_name(file.image, section.link), section_info(file, section));
+  // Once a section has an address that suits it, its alignment only tells what the strictest of its contents was.
+  const bool is_placed =
+      !file.is_object() && is_loaded(section) && align_up(section.address, section.alignment) == section.address;
+  if (!is_placed) text += fmt::format(", aligned to {}", section.alignment);
   // The size of any other is that of contents that are compared.
   if (!is_loaded(section) && section.bytes.empty()) text += fmt::format(", size {}", section.size);
   if (section.address != 0 && (file.is_object() || !section.has(SHF_ALLOC)))
