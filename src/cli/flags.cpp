@@ -158,6 +158,8 @@ constexpr auto limit_flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, 1'000'000'000))); }},
     {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
      [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
+    {"--max-expansion", "BYTES", "Unpack at most this much in all (default 4 GiB and 2000 times the inputs; 0 is no limit)",
+     [](Options& o, Value v) { o.compare.max_expansion = count(v); }, own},
     {"--max-text-report-size", "BYTES", "Cut the text report off here (default 0, no limit)",
      [](Options& o, Value v) { o.max_text_size = count(v); }},
     {"--max-report-size", "BYTES", "Size of all HTML pages together (default 41943040; 0 is no limit)",

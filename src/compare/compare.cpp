@@ -62,7 +62,7 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
         inputs.left.type == Member::Type::directory && inputs.right.type == Member::Type::directory;
     settled.metadata = directories ? CompareOptions::Metadata::compared : CompareOptions::Metadata::excluded;
   }
-  Workspace workspace(options.deadline, options.memory_budget);
+  Workspace workspace(options.deadline, options.memory_budget, options.max_expansion);
   const Sides<DebugFiles> debug_files{{left, options, workspace}, {right, options, workspace}};
   Difference root =
       compare_files(inputs.left, inputs.right, {settled, workspace, {&debug_files.left, &debug_files.right}}).node;

@@ -10,11 +10,23 @@ namespace {
 
 constexpr std::size_t head_size = 64 * kibibyte;
 
+/// Its bytes count towards the limit on expansion: as what was read if it is on disk, and else as what was unpacked.
+std::unique_ptr<Stream> open_counted(const Member& member, Workspace& workspace) {
+  if (!member.open) return stream_of(member.bytes);
+  const auto count = member.path.empty() ? &Workspace::count_unpacked : &Workspace::count_read;
+  (workspace.*count)(0);
+  return stream_from([source = std::shared_ptr(member.open()), count, &workspace] {
+    Bytes chunk = source->next();
+    (workspace.*count)(chunk.size());
+    return chunk;
+  });
+}
+
 }  // namespace
 
 Content::Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace)
     : file_{member.name, {}, workspace, std::move(ancestors), member.path},
-      source_(member.open ? member.open() : stream_of(member.bytes), workspace),
+      source_(open_counted(member, workspace), workspace),
       is_decoded_(member.open && member.path.empty()) {}
 
 bool Content::can_stream() {
@@ -78,7 +90,7 @@ bool is_known_equal(const Member& left, const Member& right) {
 std::optional<Bytes> whole_content(const Member& member, Workspace& workspace) {
   if (!member.open) return member.bytes;
   try {
-    StreamReader reader(member.open(), workspace);
+    StreamReader reader(open_counted(member, workspace), workspace);
     Bytes bytes = reader.take_rest();
     return reader.damage().empty() ? std::optional(std::move(bytes)) : std::nullopt;
   } catch (const BadInput&) {

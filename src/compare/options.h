@@ -41,6 +41,7 @@ struct CompareOptions {
   /// Keep what only a graphical report can show.
   bool illustrate = false;
   std::size_t memory_budget = Workspace::default_memory_budget;
+  std::optional<std::uint64_t> max_expansion;
   Metadata metadata = Metadata::automatic;
   DebugFiles debug_files = DebugFiles::automatic;
   Filters filters;

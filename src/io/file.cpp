@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "io/buffer.h"
+#include "io/reader.h"
 
 namespace diffcause {
 namespace {
@@ -99,17 +100,37 @@ SpillFile::SpillFile() : descriptor_(open_unnamed_file(), "temporary file") {}
 void SpillFile::append(const Bytes& bytes) {
   for (std::size_t start = 0; start < bytes.size(); start += hole_size) {
     const Bytes block = bytes.clamp(start, hole_size);
-    if (!block.all_zero()) {
-      descriptor_.require(lseek(descriptor_.number(), static_cast<off_t>(size_), SEEK_SET) >= 0);
-      descriptor_.write(block.view());
+    if (block.all_zero()) {
+      append_zeros(block.size());
+      continue;
     }
+    descriptor_.require(lseek(descriptor_.number(), static_cast<off_t>(size_), SEEK_SET) >= 0);
+    descriptor_.write(block.view());
     size_ += block.size();
   }
 }
 
+void SpillFile::append_zeros(std::uint64_t count) {
+  if (holes_.empty() || holes_.back().second != size_) holes_.emplace_back(size_, size_);
+  holes_.back().second = size_ += count;
+}
+
 Bytes SpillFile::map(std::size_t size) const {
   descriptor_.require(ftruncate(descriptor_.number(), static_cast<off_t>(size)) == 0);
-  return descriptor_.map(0, size);
+  Bytes whole = descriptor_.map(0, size);
+  // Reading a hole fills the page cache with zeros. Anonymous memory shares one page of them, and is ten times faster.
+  constexpr std::uint64_t huge_page = 2 * mebibyte;
+  constexpr std::uint64_t smallest_hole = 8 * huge_page;
+  for (const auto& [start, end] : holes_) {
+    if (end - start < smallest_hole) continue;
+    const Bytes pages =
+        whole.slice(align_up(start, huge_page), end / huge_page * huge_page - align_up(start, huge_page));
+    void* address = const_cast<char*>(pages.view().data());
+    descriptor_.require(mmap(address, pages.size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+                        MAP_FAILED);
+    madvise(address, pages.size(), MADV_HUGEPAGE);
+  }
+  return whole;
 }
 
 }  // namespace diffcause

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "io/stream.h"
 
@@ -47,13 +49,14 @@ class SpillFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Long runs of zeros become holes.
   void append(const Bytes& bytes);
-  void append_zeros(std::uint64_t count) { size_ += count; }
+  void append_zeros(std::uint64_t count);
   /// Maps the first `size` bytes. What is appended later shows in the mapping too.
   [[nodiscard]] Bytes map(std::size_t size) const;
 
  private:
   Descriptor descriptor_;
   std::uint64_t size_ = 0;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> holes_;  ///< from start to end
 };
 
 }  // namespace diffcause

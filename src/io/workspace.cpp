@@ -32,6 +32,15 @@ std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
   return freeze(std::move(buffer), size);
 }
 
+void Workspace::count_unpacked(std::uint64_t size) {
+  // One layer of deflate expands at most a thousandfold.
+  constexpr std::uint64_t always_allowed = std::uint64_t{4096} * mebibyte;
+  constexpr std::uint64_t allowed_ratio = 2000;
+  const std::uint64_t limit = max_expansion_.value_or(always_allowed + allowed_ratio * read_);
+  if ((unpacked_ += size) > limit && limit != 0)
+    throw LimitReached("The inputs unpack to more than the limit; --max-expansion raises it.");
+}
+
 Bytes Workspace::set_aside(const Bytes& bytes) {
   // Anything larger is no slice of a chunk: it is mapped, or in a buffer of its own.
   if (bytes.size() > largest_join_in_memory) return bytes;
@@ -59,6 +68,7 @@ void Collector::append(Bytes piece) {
 }
 
 void Collector::append_zeros(std::uint64_t count) {
+  workspace_.count_unpacked(count);
   if (!file_ && count <= mebibyte) {
     append(Bytes(std::string(count, '\0')));
     return;

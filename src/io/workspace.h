@@ -21,14 +21,20 @@ class Workspace {
  public:
   static constexpr std::size_t default_memory_budget = 160 * mebibyte;
 
-  explicit Workspace(Deadline deadline = {}, std::size_t memory_budget = default_memory_budget)
-      : deadline_(deadline), memory_budget_(memory_budget) {}
+  /// Without `max_expansion`, the limit grows with the files that are read from disk. 0 is no limit.
+  explicit Workspace(Deadline deadline = {}, std::size_t memory_budget = default_memory_budget,
+                     std::optional<std::uint64_t> max_expansion = {})
+      : deadline_(deadline), memory_budget_(memory_budget), max_expansion_(max_expansion) {}
 
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
   [[nodiscard]] const Libmagic& libmagic() const { return libmagic_; }
 
   /// A copy that no longer holds on to the chunk it was sliced from: in memory if the budget allows, or else on disk.
   Bytes set_aside(const Bytes& bytes);
+
+  void count_read(std::uint64_t size) { read_ += size; }
+  /// Throws LimitReached once too much has been unpacked in all.
+  void count_unpacked(std::uint64_t size);
 
   /// How many bytes have gone to temporary files.
   [[nodiscard]] std::uint64_t spilled() const { return spilled_; }
@@ -42,6 +48,9 @@ class Workspace {
   Deadline deadline_;
   Libmagic libmagic_;
   std::size_t memory_budget_;
+  std::optional<std::uint64_t> max_expansion_;
+  std::atomic<std::uint64_t> read_ = 0;
+  std::atomic<std::uint64_t> unpacked_ = 0;
   std::atomic<std::size_t> memory_used_ = 0;
   std::atomic<std::uint64_t> spilled_ = 0;
 

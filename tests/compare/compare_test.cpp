@@ -74,6 +74,13 @@ TEST_F(Compare, NestingPastTheLimitIsNamed) {
   EXPECT_EQ(verdict("--max-container-depth 2 a b"), "incomplete:");
 }
 
+TEST_F(Compare, ExpansionPastTheLimitIsNamed) {
+  sh("for s in a b; do { head -c 40M /dev/zero; echo $s; } | zstd >$s; done");
+  EXPECT_THAT(report("a b"), HasSubstr("+02800000: 620a"));
+  EXPECT_THAT(report("--max-expansion 1000000 a b"), HasSubstr("--max-expansion raises it"));
+  EXPECT_EQ(verdict("--max-expansion 1000000 a b"), "incomplete:");
+}
+
 TEST_F(Compare, FindsExactlyTheChangedMembersInAnyOrderUnderAnyBudget) {
   std::mt19937 random(11);
   std::vector<std::string> names;

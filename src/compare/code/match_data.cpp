@@ -69,28 +69,30 @@ class SectionMatch {
         left_(contents_of(places.left, left, true)),
         right_(contents_of(places.right, right, false)),
         deadline_(deadline),
-        is_reordered_(is_reordered) {
+        is_reordered_(is_reordered),
+        bytes_differ_(left_.cleared != right_.cleared) {
     const auto keeps_size = [](const Edit& edit) { return edit.left.size() == edit.right.size(); };
     moved_whole_ = !is_reordered && left.size == right.size &&
                    std::ranges::all_of(diff_bytes(left_.cleared, right_.cleared, deadline).edits, keeps_size);
   }
 
   [[nodiscard]] bool moved_whole() const { return moved_whole_; }
-  [[nodiscard]] const LoadedSection& left_section() const { return left_.section; }
 
   /// Tells whether the vote is for something new.
   bool vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
-    if (moved_whole_ || b < right_.section.address || b >= right_.section.end()) return false;
+    if ((moved_whole_ && !bytes_differ_) || b < right_.section.address || b >= right_.section.end()) return false;
     const auto [entry, is_new] = votes_.try_emplace({a, b}, 0);
     if (weight == symbol_votes || (is_new ? looks_alike(a, b) : entry->second > 0)) entry->second += weight;
-    return is_new && entry->second > 0;
+    // A short shift can pass for an edit in place, until something is found again at its new address.
+    if (entry->second > 0 && a - left_.section.address != b - right_.section.address) moved_whole_ = false;
+    return is_new && entry->second > 0 && !moved_whole_;
   }
 
   /// Cuts the section at the anchors with the most votes, and compares the pieces.
   void match(std::vector<Run>& runs, std::vector<ChangedPiece>& changed) const {
     std::vector<std::pair<std::size_t, Anchor>> ranked;
     for (const auto& [anchor, count] : votes_) {
-      if (count > 0) ranked.emplace_back(count, anchor);
+      if (count > 0 && !moved_whole_) ranked.emplace_back(count, anchor);
     }
     std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::size_t, Anchor>::first);
     std::map<std::uint64_t, std::uint64_t> anchors{{left_.section.end(), right_.section.end()}};
@@ -157,6 +159,7 @@ class SectionMatch {
   Contents right_;
   const Deadline& deadline_;
   bool is_reordered_;
+  bool bytes_differ_;
   bool moved_whole_ = false;
   std::map<Anchor, std::size_t> votes_;
   std::size_t string_searches_ = 0;
@@ -167,9 +170,7 @@ class DataMatch {
   DataMatch(Correspondence& places, bool functions_reordered, const Deadline& deadline) : places_(places) {
     for (const auto [left, right] : places.sections()) {
       if (left != nullptr && right != nullptr && left->role == Role::data && right->role == Role::data) {
-        const SectionMatch& match =
-            matches_.try_emplace(left, places, *left, *right, functions_reordered, deadline).first->second;
-        if (!match.moved_whole()) places.allow_merged_strings(*left);
+        matches_.try_emplace(left, places, *left, *right, functions_reordered, deadline);
         continue;
       }
       if (left != nullptr && right != nullptr && left->role == right->role && left->role != Role::code) {
@@ -190,7 +191,10 @@ class DataMatch {
     for (int round = 1;; ++round) {
       std::vector<Run> runs = fixed_runs_;
       changed = unpaired_;
-      for (const auto& [section, match] : matches_) match.match(runs, changed);
+      for (const auto& [section, match] : matches_) {
+        if (!match.moved_whole()) places_.allow_merged_strings(*section);
+        match.match(runs, changed);
+      }
       places_.set_runs(std::move(runs));
       if (round == most_rounds || !vote_by_pointers()) return changed;
     }

@@ -211,7 +211,11 @@ std::vector<Difference> compare_programs(const Described& left_side, const Descr
   if (!programs.left || !programs.right) return {};
   const Program& first = *programs.left;
   const Program& second = *programs.right;
-  if (first.placement == second.placement && !code_differs(first, second)) return {};
+  // Data can shift inside a section that keeps its size, and only pointers then show it.
+  const auto same_data = [](const auto& a, const auto& b) { return a.role != Role::data || a.bytes == b.bytes; };
+  if (first.placement == second.placement && !code_differs(first, second) &&
+      std::ranges::equal(first.sections, second.sections, same_data))
+    return {};
   if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order)
     return {};
   if ((has_code(first) || has_code(second)) && !can_scan(first.machine)) {
