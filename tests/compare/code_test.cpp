@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <set>
 #include <sstream>
 
+#include "compare/code/find_functions.h"
+#include "formats/elf/program/program.h"
 #include "support/sandbox.h"
 
 namespace diffcause {
@@ -190,17 +194,47 @@ TEST_P(EachMachine, AChangedJumpTableIsARealChange) {
   EXPECT_THAT(report("a b"), AnyOf(HasSubstr("── chooses"), HasSubstr(": chooses+"), HasSubstr("data in .rodata")));
 }
 
-TEST_P(EachMachine, FindsTheInstructionsThatObjdumpDoes) {
-  write("added.c",
-        "int imported(int); long added(long x, long* p) { for (int i = 0; i < x; ++i) p[i] += imported(i) * 1000L; "
-        "return x / 7; }");
-  build("a");
-  build("b", "", "first.c added.c second.c");
+TEST_P(EachMachine, ListsAddedAndRemovedFunctionsOfAPieExecutable) {
+  write("added.c", "int imported(int); long added(long x) { return imported(x) * 1000L; }");
+  const std::string link =
+      compiler() + " -O1 -w -include defaults.h -fuse-ld=lld -nostdlib -fPIE -pie -Wl,-e,first imports.c";
+  sh(fmt::format("{0} first.c second.c -o a; {0} first.c added.c second.c -o b", link));
   EXPECT_THAT(functions(), ElementsAre("added"));
-  EXPECT_EQ(
-      sh(R"(diffcause a b | grep -cP '^[│ ]*\+\t' || true)"),
-      sh(R"(llvm-objdump-19 -z --disassemble-symbols=added --stop-address=$(nm -S b | awk '$4 == "added" { print "0x" $1 "/2*2+0x" $2 }' | { read -r sum; echo $((sum)); }) b | grep -cP '^ +[0-9a-f]+:')"));
   EXPECT_THAT(report("b a"), HasSubstr("Removed"));
+}
+
+TEST_P(EachMachine, FindsTheFunctionsAndInstructionsThatObjdumpDoes) {
+  // Without jump tables, which some machines keep among the instructions.
+  build("a", "-fasynchronous-unwind-tables -fno-jump-tables -fvisibility=hidden");
+  sh("llvm-strip-19 a -o stripped");
+  std::map<std::uint64_t, std::uint64_t> ends;
+  std::istringstream symbols(
+      sh(R"(objdump -t a | awk '$3 == "F" && $4 == ".text" && $NF !~ /^__plt/ { print $1, $5 }')"));
+  for (std::uint64_t address = 0, size = 0; symbols >> std::hex >> address >> size;) {
+    if (size != 0) ends[address] = address + size;
+  }
+  ASSERT_GT(ends.size(), 3);
+  std::set<std::uint64_t> instructions;
+  std::istringstream listing(sh(R"(llvm-objdump-19 -dz --no-show-raw-insn a | sed -nE 's/^ *([0-9a-f]+):\s.*/\1/p')"));
+  for (std::uint64_t address = 0; listing >> std::hex >> address;) instructions.insert(address);
+
+  for (const char* name : {"a", "stripped"}) {
+    const auto program = elf::make_program(std::make_shared<const elf::Image>(Bytes(read(name))));
+    Binary binary(*program);
+    outline_functions(binary);
+    scan_functions(binary, [](const Function&) { return true; }, {});
+    for (const auto& [start, end] : ends) {
+      const Function* function = binary.function_at(start);
+      ASSERT_NE(function, nullptr) << name << " at " << start;
+      // ARM's unwind index gives functions that unwind alike one entry, and no sizes.
+      if (program->machine == Machine::arm && name != std::string_view("a")) continue;
+      EXPECT_EQ(std::pair(function->address, function->end()), std::pair(start, end)) << name;
+      std::set<std::uint64_t> found;
+      for (const std::uint32_t offset : function->starts) found.insert(function->address + offset);
+      EXPECT_EQ(found, std::set(instructions.lower_bound(start), instructions.lower_bound(end)))
+          << name << " at " << start;
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(
