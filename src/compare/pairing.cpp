@@ -27,7 +27,8 @@ std::optional<Member> Pairing::Side::read() {
   if (member) {
     ++count;
     bytes_read += member->bytes.size();
-    name_hashes.push_back(std::hash<std::string>()(member->name));
+    name_hashes.push_back(
+        std::hash<std::string>()(std::filesystem::path(member->name).lexically_normal().relative_path()));
   }
   return member;
 }

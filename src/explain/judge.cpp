@@ -1,6 +1,7 @@
 #include "explain/judge.h"
 
 #include <algorithm>
+#include <span>
 
 #include "explain/rules/build_path.h"
 #include "explain/rules/derived.h"
@@ -31,7 +32,7 @@ std::optional<Finding> finding_for(Kind kind) {
     case Kind::member_time: return Finding{Cause::archive_mtime};
     case Kind::owner: return Finding{Cause::ownership};
     case Kind::member_order: return Finding{Cause::file_order};
-    case Kind::content_order: return Finding{Cause::content_order};
+
     case Kind::signature: return Finding{Cause::signature};
     case Kind::compression: return Finding{Cause::compression};
     case Kind::serialization: return Finding{Cause::serialization};
@@ -50,8 +51,8 @@ std::optional<Finding> finding_for(Kind kind) {
 
 class FileJudge {
  public:
-  FileJudge(const ChangedFile& file, std::span<const SpanRule> rules)
-      : file_(file), rules_(rules), umask_(file), result_{&file} {}
+  FileJudge(const ChangedFile& file, const SpanRules& rules, const Umask& umask)
+      : file_(file), rules_(rules), umask_(umask), result_{&file} {}
 
   JudgedFile run() {
     for (auto first = file_.changes.begin(); first != file_.changes.end();) {
@@ -89,10 +90,13 @@ class FileJudge {
       case Kind::text: return judge_text(fact);
       case Kind::member_name: return judge_name(fact);
       case Kind::presence: return {judge_presence(fact, file_)};
-      case Kind::mode: return {umask_.judge(fact)};
+      case Kind::mode: return {umask_.judge(change)};
       case Kind::significant_order:
         return {fact.name.empty() ? judge_line_order(*change.node, file_)
                                   : real(fact.name == "order" ? Cause::file_order : Cause::content_order)};
+      case Kind::content_order:
+        // Node takes the first of a package's exports that fits.
+        return {{Cause::content_order, file_.name != "package.json"}};
       case Kind::encoding: return judge_encoding(fact);
       default: break;
     }
@@ -104,8 +108,10 @@ class FileJudge {
     if (!fact.left || !fact.right || fact.left == fact.right || unexplained_ > most_unexplained)
       return {real(Cause::content)};
     std::vector<Finding> findings = explain_spans(fact, file_, rules_);
-    unexplained_ += std::ranges::all_of(findings, &Finding::harmless) ? 0 : 1;
-    return findings;
+    if (std::ranges::all_of(findings, &Finding::harmless)) return findings;
+    ++unexplained_;
+    const std::optional<Finding> order = judge_item_order(fact, file_);
+    return order ? std::vector{*order} : findings;
   }
 
   std::vector<Finding> judge_name(const Fact& fact) {
@@ -126,8 +132,8 @@ class FileJudge {
   }
 
   const ChangedFile& file_;
-  std::span<const SpanRule> rules_;
-  Umask umask_;
+  const SpanRules& rules_;
+  const Umask& umask_;
   JudgedFile result_;
   std::size_t unexplained_ = 0;
 };
@@ -139,11 +145,12 @@ bool JudgedFile::has(std::variant<Cause, Consequence> what) const {
 }
 
 std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files) {
-  // What the package itself gives evidence of comes before what only has the right shape.
-  const std::vector<SpanRule> rules = {BuildPaths(files), DerivedValues(files), Times(files),     match_toolchain,
-                                       match_build_host,  match_build_flags,    match_randomness, match_locale};
+  const SpanRules rules{
+      {BuildPaths(files), DerivedValues(files)},
+      {Times(files), match_toolchain, match_build_host, match_build_flags, match_randomness, match_locale}};
+  const Umask umask(files);
   std::vector<JudgedFile> judged(files.size());
-  for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], rules).run(); });
+  for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], rules, umask).run(); });
   settle(judged);
   return judged;
 }

@@ -54,7 +54,8 @@ void find_hardening_marks(JudgedFile& file) {
                                                  {Regex(R"(\bGNU_RELRO\b)"), 0},
                                                  {Regex(R"(Flags:.* PIE\b)"), 0},
                                                  {Regex(R"(\.note\.gnu\.property: NOTE)"), 0},
-                                                 {Regex(R"(\bUND __stack_chk_fail\b)"), 3},
+                                                 {Regex(R"(GNU_STACK (.* RWE |with flags 0x7))"), 0},
+                                                 {Regex(R"(\bUND __stack_chk_fail\b)"), 1},
                                                  {Regex(R"(\bUND __\w+_chk\b)"), 3}});
   const std::vector<Change>& changes = file.file->changes;
   if (file.file->node->format != "elf" ||
@@ -84,9 +85,13 @@ void settle_build(const Build& build) {
   for (JudgedFile* file : build) find_hardening_marks(*file);
   const bool changed = any_finding(build, [](const Judged& judged) { return !judged.finding.harmless; });
   const bool code_changed = any_finding(build, [](const Judged& judged) { return judged.finding.is(Cause::code); });
+  const bool other_compiler =
+      any_finding(build, [](const Judged& judged) { return judged.finding.is(Cause::toolchain); });
   const bool other_tools = any_finding(build, is_tool);
   for (JudgedFile* file : build) {
     for (Judged& judged : file->findings) {
+      // Another compiler has other defaults.
+      if (judged.finding.is(Cause::build_flags) && other_compiler) judged.finding.what = Cause::toolchain;
       if (is_tool(judged) && changed) judged.finding.harmless = false;
       // Other code is laid out in another way.
       const bool is_arrangement = judged.finding.is(Cause::content_order) || judged.finding.is(Cause::serialization);

@@ -30,6 +30,23 @@ std::string_view after(std::string_view text, std::string_view span) {
   return text.substr(position_in(text, span) + span.size());
 }
 
+std::optional<SpanMatch> first_match(const std::vector<SpanRule>& rules, const Parting& parting) {
+  std::optional<SpanMatch> match;
+  for (auto rule = rules.begin(); !match && rule != rules.end(); ++rule) match = (*rule)(parting);
+  return match;
+}
+
+bool is_reference(const Parting& parting, std::string_view text_before) {
+  static const Regex in_address(R"(://[^\s"'<>()]*\z|^destination: )");
+  static const Regex dependency(
+      R"((?i)\b(depends|dependencies|recommends|suggests|requires?|conflicts|breaks|provides|api.?version)\b|nightly-)");
+  static const Regex manifest(
+      R"((?i)^(go\.(mod|sum)|requirements.*\.txt|Dockerfile|.*\.(gradle|lock)|package-lock\.json)$)");
+  return in_address.found_in(text_before.substr(text_before.size() - std::min(text_before.size(), 8 * reach))) ||
+         (!parting.file.is_documentation() && dependency.found_in(parting.context)) ||
+         manifest.found_in(parting.file.name);
+}
+
 /// From the first blank at or after `at`.
 std::string_view after_word(std::string_view text, std::size_t at) {
   return text.substr(std::min(text.find_first_of(" \t\n\0"sv, at + 1), text.size()));
@@ -68,7 +85,7 @@ char character_before(std::string_view text, std::string_view span) {
   return position_in(text, span) == 0 ? '\0' : text[position_in(text, span) - 1];
 }
 
-std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, std::span<const SpanRule> rules) {
+std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, const SpanRules& rules) {
   std::vector<Finding> findings;
   const std::string_view whole = *fact.left;
   std::string_view left = whole;
@@ -78,8 +95,9 @@ std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, st
     if (!findings.empty() && trim_end(left, "\0"sv) == trim_end(right, "\0"sv)) break;
     const std::size_t at = common_prefix_size(left, right);
     const Parting parting{left, right, at, context_at(fact, position_in(whole, left) + at), file};
-    std::optional<SpanMatch> match;
-    for (auto rule = rules.begin(); !match && rule != rules.end(); ++rule) match = (*rule)(parting);
+    std::optional<SpanMatch> match = first_match(rules.by_evidence, parting);
+    if (!match && !is_reference(parting, whole.substr(0, position_in(whole, left) + at)))
+      match = first_match(rules.by_shape, parting);
     findings.push_back(match ? match->finding : real(Cause::content));
     left = match ? after(left, match->spans.left) : after_word(left, parting.at);
     right = match ? after(right, match->spans.right) : after_word(right, parting.at);

@@ -5,7 +5,6 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -51,7 +50,14 @@ std::optional<Spans> spans_reading(std::string_view left, std::string_view right
 char character_after(std::string_view text, std::string_view span);
 char character_before(std::string_view text, std::string_view span);
 
+/// Those that go by evidence from the package come first. Where a string names something to fetch, link or depend on,
+/// only they apply: a date or a version there chooses what is used.
+struct SpanRules {
+  std::vector<SpanRule> by_evidence;
+  std::vector<SpanRule> by_shape;
+};
+
 /// A finding for each span, and `content` if some part is left that no rule claims.
-std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, std::span<const SpanRule> rules);
+std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, const SpanRules& rules);
 
 }  // namespace diffcause

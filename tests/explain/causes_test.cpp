@@ -59,6 +59,23 @@ TEST_F(Causes, ALongerBuildPathInAProgramWithAnyCompiler) {
   }
 }
 
+TEST_F(Causes, ALengthBesideItsStringFollowsFromIt) {
+  write("p.c",
+        "struct { const char *text; long size; } place = {__FILE__, sizeof __FILE__ - LESS}; int main(void) { return "
+        "place.size; }");
+  sh("mkdir x further; cp p.c x; cp p.c further; gcc -s -DLESS=1 $PWD/x/p.c -o a; for n in 1 2; do gcc -s -DLESS=$n "
+     "$PWD/further/p.c -o b$n; done");
+  EXPECT_EQ(verdict("a b1"), "noise-only: build-path");
+  EXPECT_THAT(verdict("a b2"), StartsWith("real-change"));
+}
+
+TEST_F(Causes, TheDirectoryInAWindowsProgramsLineTables) {
+  sh("for d in x further; do mkdir $d; cd $d; echo 'int start(void) { return 1; }' >m.c\n"
+     "clang-19 --target=x86_64-windows-gnu -gdwarf-5 -fuse-ld=lld -nostdlib -Wl,-e,start,--no-insert-timestamp m.c -o "
+     "../$d.exe; cd ..; done");
+  EXPECT_EQ(verdict("x.exe further.exe"), "noise-only: build-path");
+}
+
 TEST_F(Causes, HardeningIsToldFromItsMarks) {
   compile_both("gcc", "-Wl,-z,now", "-Wl,-z,lazy");
   EXPECT_THAT(verdict("a b"), AllOf(StartsWith("real-change"), HasSubstr("build-flags")));
@@ -89,8 +106,8 @@ TEST_F(Causes, ModesAreHarmlessOnlyIfAUmaskExplainsThem) {
   };
   EXPECT_EQ(verdict_after("chmod g+w b/x b/y"), "noise-only: permissions");
   EXPECT_EQ(verdict_after("chmod go-rx b b/x b/y"), "noise-only: permissions");
-  for (const char* change :
-       {"chmod go+r b/key", "chmod o+w b/x b/y", "chmod +x b/x b/y", "chmod u+s b/x", "chmod g+w b/x; chmod g-r b/y"}) {
+  for (const char* change : {"chmod go+r b/key", "chmod go-r a/x; chmod go+r b/key", "chmod o+w b/x b/y",
+                             "chmod +x b/x b/y", "chmod u+s b/x", "chmod g+w b/x; chmod g-r b/y"}) {
     EXPECT_EQ(verdict_after(change), "real-change: permissions") << change;
   }
 }

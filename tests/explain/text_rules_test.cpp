@@ -80,6 +80,41 @@ TEST(TextRules, ADeadlineIsContent) {
   });
 }
 
+TEST(TextRules, WhatIsFetchedOrDependedOnIsContentWhateverItsShape) {
+  expect_causes({
+      {"curl https://x.example/2024/01/05/i.sh", "curl https://x.example/2021/03/07/i.sh", "content"},
+      {"https://x.example/0f8fad5b-d9cb-469f-a165-70867728950e",
+       "https://x.example/7c9e6679-7425-40de-944b-e07fc1f90ae7", "content"},
+      {"Depends: foo (= 1.0-20240101120000)", "Depends: foo (= 1.0-20190101120000)", "content"},
+      {"x v0.0.0-20230311120000-abcdef", "x v0.0.0-20190311120000-abcdef", "content", "go.mod"},
+      {"destination: /opt/rel-2024-01-01/bin", "destination: /opt/rel-2019-05-05/bin", "content"},
+      {R"("@angular/compiler": "^17.0.0")", R"("@angular/compiler": "^9.1.0")", "content"},
+      {"API_VERSION = '2023-10-16'", "API_VERSION = '2020-08-27'", "content"},
+      {"see https://x.example, built 2023-11-14", "see https://x.example, built 2024-01-09", "timestamp"},
+  });
+}
+
+TEST(TextRules, LookalikesOfNoiseAreContent) {
+  expect_causes({
+      {"return min(len(c), 2048)", "return min(len(c), 2000)", "content"},
+      {"LIMIT = 2048 # Copyright X", "LIMIT = 2000 # Copyright X", "content"},
+      {"MAX_BUILD_BYTES = 1073741824", "MAX_BUILD_BYTES = 2000000000", "content"},
+      {"if t>=date('2030-01-01'): wipe()", "if t>=date('2020-01-01'): wipe()", "content"},
+      {"WorkingDirectory=/home/app", "WorkingDirectory=/tmp/evil", "content"},
+      {"RUNPATH [/home/u/build/lib]", "RUNPATH [/tmp/build/lib]", "content"},
+      {"CFLAGS = -fstack-protector-strong", "CFLAGS = -fno-stack-protector", "content"},
+      {"wait = 1.500 seconds", "wait = 1500 seconds", "content"},
+      {"/templates/aB3xYz9/a", "/templates/Qw8rTu1/a", "content"},
+  });
+}
+
+TEST(TextRules, ItemsInAnotherOrder) {
+  expect_causes({
+      {"NAMES = {'aa', 'bb', 'cc'}", "NAMES = {'cc', 'aa', 'bb'}", "content-order", "names.py"},
+      {"NAMES = ['aa', 'bb', 'cc']", "NAMES = ['cc', 'aa', 'bx']", "content", "names.py"},
+  });
+}
+
 TEST(TextRules, FindingOneCauseDoesNotEndTheSearch) {
   expect_causes({
       {"stamp 2023-11-14 limit 10", "stamp 2024-01-09 limit 99", "content timestamp"},

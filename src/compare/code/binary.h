@@ -12,6 +12,9 @@
 
 namespace diffcause {
 
+/// The type of a pointer that is really a length, and so says nothing of where an object starts.
+constexpr std::uint32_t string_length = UINT32_MAX - 2;
+
 /// An address in a function: spelt in an instruction, or left to a fixup.
 struct Reference {
   std::uint32_t offset = 0;

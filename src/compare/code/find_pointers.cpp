@@ -58,6 +58,20 @@ std::vector<Fixup> read_string_table(const Binary& binary, std::uint64_t start, 
   return whole_strings >= 2 && 3 * whole_strings >= 2 * entries.size() ? entries : std::vector<Fixup>();
 }
 
+/// Rust and Go keep the length of a string after the pointer to it. That stands for the string's last byte.
+void add_string_lengths(const Binary& binary, std::vector<Fixup>& out) {
+  const auto word = static_cast<std::uint8_t>(binary.program.word_size);
+  for (const Fixup& pointer : binary.pointers) {
+    const std::size_t length =
+        pointer.target && pointer.symbol.empty() ? binary.string_at(*pointer.target).value_or("").size() : 0;
+    const std::uint64_t next = pointer.address + word;
+    if (length >= 8 && binary.program.number_at(next, word) == length &&
+        fixups_in(binary.pointers, pointer.address + 1, next + word).empty()) {
+      out.push_back({.address = next, .size = word, .type = string_length, .target = *pointer.target + length - 1});
+    }
+  }
+}
+
 /// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
@@ -109,6 +123,8 @@ void find_pointers(Binary& binary) {
     }
     first = last;
   }
+  add_string_lengths(binary, entries);
+  std::ranges::sort(entries, {}, &Fixup::address);
   const auto middle = pointers.insert(pointers.end(), entries.begin(), entries.end());
   std::ranges::inplace_merge(pointers, middle, {}, &Fixup::address);
 }

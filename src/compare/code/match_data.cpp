@@ -268,7 +268,8 @@ class DataMatch {
                                                      : std::nullopt;
       if (!place) continue;
       const std::span<const Fixup> others = fixups_in(places_.right.pointers, *place, *place + 1);
-      if (!others.empty()) any_new = vote(pointer.target, others.front().target) || any_new;
+      if (!others.empty() && pointer.type != string_length)
+        any_new = vote(pointer.target, others.front().target) || any_new;
     }
     return any_new;
   }

@@ -82,7 +82,7 @@ void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
 
 void BuildPaths::weigh(const Spans& paths, const std::string& context, const ChangedFile& file) {
   static const Regex says_build(
-      R"((?i)(build|src|source|obj|top|work(ing)?|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
+      R"((?i)(build|src|source|obj|top|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
       R"((built|compiled|configured|generated)\b.{0,50} (in|from|at|under) /)");
   static const Regex run_path(R"(R(UN)?PATH|LC_RPATH)");
   static const Regex build_tree(R"((?i)/(\.libs|_?build[\w.-]*|debian/tmp|obj[\w.-]*|target|bazel-out|blib)(/|$))");
@@ -90,7 +90,10 @@ void BuildPaths::weigh(const Spans& paths, const std::string& context, const Cha
   const auto directories = replaced_directories(paths.left, paths.right);
   if (!directories || known_.contains(*directories)) return;
   const std::string_view tail = paths.left.substr(directories->first.size());
-  const bool in_build_trees = build_tree.found_in(paths.left) && build_tree.found_in(paths.right);
+  // Anyone can put a library in a temporary folder, so a run path that moves into one is a change.
+  static const Regex temporary(R"(^/(tmp|var/tmp|dev/shm)/)");
+  const bool in_build_trees = build_tree.found_in(paths.left) && build_tree.found_in(paths.right) &&
+                              temporary.found_in(paths.left) == temporary.found_in(paths.right);
   std::set<std::string>& tails = seen_[*directories];
   tails.emplace(tail);
   // In a script, a path is something that it will use.

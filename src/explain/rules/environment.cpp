@@ -55,6 +55,12 @@ std::optional<SpanMatch> match_build_host(const Parting& parting) {
     if (auto match = first_match(Cause::build_host, {&uname, &kernel, &host_and_kernel}, parting)) return match;
   }
   if (auto match = first_match(Cause::build_host, {&keyed}, parting)) return match;
+  static const Regex plain_key(
+      R"((?i)\b(?:host(?:_?name)?|user(?:_?name)?)["']?\s*[:=]\s*["']\K[a-z_][\w.-]*\w(?=["']))");
+  static const Regex about_the_build(R"((?i)^_?build([-_]?(info|meta\w*|stamp))?\.(js|json|py|h|txt|properties)$)");
+  if (auto match = about_the_build.found_in(parting.file.name) ? first_match(Cause::build_host, {&plain_key}, parting)
+                                                               : std::nullopt)
+    return match;
   return says_built.found_in(parting.context) ? first_match(Cause::build_host, {&phrased}, parting) : std::nullopt;
 }
 
@@ -67,9 +73,14 @@ std::optional<SpanMatch> match_randomness(const Parting& parting) {
   static const Regex known_temporary(
       R"((?:\btmp\.\K[A-Za-z\d]{10}|/tmp/tmp\K[a-z\d_]{8}|\bcc\K[A-Za-z\d]{6}(?=\.(?:o|s|c|res|ltrans\w*)\b)|\bgo-build\K\d{6,})(?![A-Za-z\d]))");
   static const Regex in_file_name(
-      R"((?i)(?:te?mp[\w.-]*?[/._-](?:[\w.-]*[._-])?|^[\w+-]+\.)\K[a-z\d]{6,}(?=/|\W|$)|(?<![a-z\d])[a-z\d]{6,}(?=\.(?:c|cc|cpp|cxx|s|o|i|ii|h|rs|go|tmp)\b))");
+      R"((?i)(?:\bte?mp(?:dir)?[/._-](?:[\w.-]*[._-])?|^[\w+-]+\.)\K[a-z\d]{6,}(?=/|\W|$)|(?<![a-z\d])[a-z\d]{6,}(?=\.(?:c|cc|cpp|cxx|s|o|i|ii|h|rs|go|tmp)\b))");
   static const Regex secret(R"((?i)passw|secret|token|api.?key|licen[cs]e.?key|credential)");
+  static const Regex bare_uuid(R"(\b[\da-f]{12}4[\da-f]{3}[89ab][\da-f]{15}\b)");
+  static const Regex says_id(R"((?i)uuid|guid|build.?id)");
   if (secret.found_in(parting.context)) return std::nullopt;
+  if (auto match =
+          says_id.found_in(parting.context) ? first_match(Cause::randomness, {&bare_uuid}, parting) : std::nullopt)
+    return match;
   if (auto match = first_match(Cause::randomness, {&uuid, &numbered, &known_temporary}, parting)) return match;
   auto match = first_match(Cause::randomness, {&in_file_name}, parting);
   return match && look_drawn_at_random(match->spans) ? match : std::nullopt;
@@ -77,7 +88,7 @@ std::optional<SpanMatch> match_randomness(const Parting& parting) {
 
 std::optional<SpanMatch> match_toolchain(const Parting& parting) {
   static const Regex made_with(
-      R"((?i)\b(?:(?:generated|created|built|compiled|produced|made) (?:automatically )?(?:by|with|using)|generator|compiler)\b[^\d\n]{0,48}(?:\w\d\w* )?v?\K)"
+      R"((?i)\b(?:(?:generated|created|built|compiled|produced|made) (?:automatically )?(?:by|with|using)|(?<![/@.-])(?:generator|compiler)(?=["']?(?::|\s+content=|\s+=\s)))\b[^\d\n]{0,48}(?:\w\d\w* )?v?\K)"
       R"(\d+\.\d+(?:[\w.+~-]*\w)?(?: \([^)\n]{1,60}\))?)");
   static const Regex compiler(
       R"((?:\bGCC: \K\([^)]*\) [\w. ]*\w|\b(?:gcc|clang|rustc) (?:version )?\K\d+\.\d+[\w.+~-]*(?: \([^)\n]{1,60}\))?|\bgo\K1\.\d+(?:\.\d+)?|/rustc/\K[\da-f]{40}))");
@@ -89,9 +100,9 @@ std::optional<SpanMatch> match_toolchain(const Parting& parting) {
 std::optional<SpanMatch> match_build_flags(const Parting& parting) {
   static const Regex says_flags(
       R"((?i)(compiled|built|configured) with|(build|compiler?|configure)[_ -]?(flags|options|args)|\b(C|CXX|CPP|LD)FLAGS\b|compiler: )");
-  // Only options that tune the compiler: others can load a plug-in or another library.
+  // Only options that tune the compiler: others can load a plug-in, or turn hardening off.
   static const Regex options(
-      R"((?<![\w-])(-(?:O\w*|g\w*|W(?!l,)[\w=+-]+|f(?!plugin)[\w=+,-]+|m[\w=.-]+|std=[\w+]+|pipe|D_FORTIFY_SOURCE=\d|DNDEBUG)(?![\w/]))(?: (?1))*)");
+      R"((?<![\w-])(-(?:O\w*|g\w*|W(?!l,)[\w=+-]+|f(?!plugin|(?:no-)?(?:stack|cf-|pi[ce]|PI[CE]))[\w=+,-]+|m[\w=.-]+|std=[\w+]+|pipe|DNDEBUG)(?![\w/]))(?: (?1))*)");
   return says_flags.found_in(parting.context) ? first_match(Cause::build_flags, {&options}, parting) : std::nullopt;
 }
 

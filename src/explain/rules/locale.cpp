@@ -73,12 +73,16 @@ std::optional<std::size_t> language_of(std::string_view text) {
 std::optional<SpanMatch> match_locale(const Parting& parting) {
   static const Regex number(R"((?<![\w.,])\d+(?:(?:[.,']|\xc2\xa0|\xe2\x80[\xaf\x99])\d+)*)");
   static const Regex has_unit(R"(^ ?(?:%|[kKMGT]i?B|[Bb]ytes|ms|seconds|lines|files|entries|items)\b)");
+  static const Regex is_whole_unit(R"(^ ?(?:[Bb]ytes|lines|files|entries|items)\b)");
   static const Regex quote(R"((?:['`"]|\xe2\x80[\x98-\x9e]|\xc2[\xab\xbb](?:\xc2\xa0)?))");
   const bool for_people = parting.file.is_documentation();
   if (const std::optional<Spans> spans = spans_matching(number, parting); spans && have_one_value(*spans)) {
-    if (for_people ||
-        has_unit.found_in(parting.left.substr(position_in(parting.left, spans->left) + spans->left.size(), 16)))
-      return SpanMatch{{Cause::locale}, *spans};
+    const std::string_view unit = parting.left.substr(position_in(parting.left, spans->left) + spans->left.size(), 16);
+    // `1.500` may be one and a half, unless it counts whole things.
+    const bool may_be_a_fraction = spans->left.size() != spans->right.size() && !is_whole_unit.found_in(unit) &&
+                                   value_with(spans->left, '.') != value_with(spans->right, '.') &&
+                                   (parse_unsigned(spans->left) || parse_unsigned(spans->right));
+    if (for_people || (has_unit.found_in(unit) && !may_be_a_fraction)) return SpanMatch{{Cause::locale}, *spans};
   }
   const std::optional<Spans> quotes = for_people ? spans_matching(quote, parting) : std::nullopt;
   return quotes && quotes->left.size() + quotes->right.size() > 2 ? std::optional(SpanMatch{{Cause::locale}, *quotes})

@@ -114,7 +114,7 @@ bool is_near(const std::set<std::uint64_t>& times, std::uint64_t time) {
 
 bool speaks_of_time(std::string_view context) {
   static const Regex words(
-      R"((?i)(?<![a-z])(time|date)|(?-i:[a-z]Time)|\b[mc]time|stamp|epoch|buil[dt]|compiled|generated|created|modified|updated)");
+      R"((?i)(?<![a-z])(time|date)|(?-i:[a-z]Time)|\b[mc]time|stamp|epoch|built|\bbuild\b|compiled|generated|created|modified|updated)");
   return words.found_in(context);
 }
 
@@ -139,8 +139,8 @@ std::optional<Spans> Times::number_spans(const Parting& parting) const {
       R"((?<![\d.])(?:(?:1\d|20)\d{8}(?:\d{3}){0,3}(?:\.\d+)?|20[0-5]\d(?:0[1-9]|1[0-2])[0-3]\d)(?!\d))");
   static const Regex weak_date(
       R"((?<![\w.:])(?:(?:2[0-3]|[01]\d):[0-5]\d:[0-6]\d(?:[.,]\d+)?|20[0-5]\d\.[01]\d\.[0-3]\d)(?![\w:]))");
-  static const Regex year(R"((?<!\d)20[0-5]\d(?!\d))");
-  static const Regex says_year(R"((?i)copyright|\(c\)|©|&copy;|\\\(co|\byear\b)");
+  static const Regex year(
+      R"((?i)(?:copyright|(?<!\w)\(c\)|©|&copy;|\\\(co|\byear\b)(?:\W|\b(?:c|co|copy|\d{4})\b)*?\K20[0-5]\d(?!\d|[ ,\\-]+\d{4}))");
   if (const auto spans = spans_matching(number, parting)) {
     if (speaks_of_time(parting.context) || are_known(seconds_of(spans->left), seconds_of(spans->right))) return spans;
   }
@@ -150,7 +150,7 @@ std::optional<Spans> Times::number_spans(const Parting& parting) const {
         (parting.file.is_compiled() && trim(parting.left, {" \n\0", 3}) == spans->left))
       return spans;
   }
-  return says_year.found_in(parting.context) ? spans_matching(year, parting) : std::nullopt;
+  return spans_matching(year, parting);
 }
 
 /// Four bytes that are, to the second, times that the package records elsewhere.
@@ -178,7 +178,7 @@ std::optional<SpanMatch> Times::operator()(const Parting& parting) const {
   }
   static const Regex date(time_pattern(dated));
   static const Regex matters(
-      R"((?i)expir|until|deadline|valid|not.?(after|before)|cut.?off|trial|sunset|\beol\b|end.of.|time.?out|interval|duration|delay|life.?time|schedul|activat|trigger|\s([<>]=?|==)\s)");
+      R"((?i)expir|until|deadline|valid|not.?(after|before)|cut.?off|trial|sunset|\beol\b|end.of.|time.?out|interval|duration|delay|life.?time|schedul|activat|trigger|\s[<>]\s|[<>=!]=\s*[\w("'])");
   std::optional<Spans> spans = spans_matching(date, parting);
   const bool same_moment =
       spans && numbers_of(spans->left) == numbers_of(spans->right) && std::ranges::any_of(spans->left, is_letter);

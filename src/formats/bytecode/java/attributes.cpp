@@ -38,7 +38,7 @@ constexpr auto attributes = std::to_array<Attribute>({
     {"EnclosingMethod", "cc"},
     {"Exceptions", "[c]"},
     {"InnerClasses", "[/cccf]"},
-    {"MethodParameters", "(cf)"},
+    {"MethodParameters", "(cf)", true},
     {"Module", "cfs[/cfV][/cf[c]][/cf[c]][/c][/c[c]]"},
     {"ModuleHashes", "c[/c[1]]"},
     {"ModuleMainClass", "c"},
@@ -256,7 +256,8 @@ void AttributeWriter::add_debug_fields(std::string_view owner, DebugTables& tabl
 
 Fields debug_summary(const DebugTables& tables) {
   Fields fields;
-  for (const char* name : {"SourceFile", "SourceDebugExtension", "LineNumberTable", "LocalVariableTable"}) {
+  for (const char* name :
+       {"SourceFile", "SourceDebugExtension", "LineNumberTable", "LocalVariableTable", "MethodParameters"}) {
     // Where only one side has it, the graver kind holds, and the cause is an option such as -g.
     Field field{Kind::build_flags, fmt::format("all of {}", name), "absent"};
     if (const auto found = tables.find(name); found != tables.end()) {

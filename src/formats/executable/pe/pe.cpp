@@ -76,6 +76,16 @@ Kind kind_of(const Section& section) {
   return section.is_dwarf() ? dwarf_kind(section.name) : Kind::text;
 }
 
+/// Where the line tables say that it was built. The linker pools these strings, in an order that varies with them.
+Fields source_directories(const Bytes& strings) {
+  Fields fields;
+  for (const std::string_view path : split(strings.view(), '\0')) {
+    const bool is_absolute = path.starts_with('/') || path.find(':') == 1;
+    if (is_absolute && !path.starts_with("/usr/")) fields.push_back({Kind::build_path, "path", std::string(path)});
+  }
+  return fields;
+}
+
 void describe_sections(const Image& image, const Stamps& stamps, Description& out) {
   for (const Section& section : image.sections) {
     if (holds_file(section)) {
@@ -84,6 +94,12 @@ void describe_sections(const Image& image, const Stamps& stamps, Description& ou
       out.views.push_back(dump_view("section " + section.name, kind_of(section), without(section.bytes, stamps),
                                     image.base + section.address));
       out.views.back().by_address = !section.is_dwarf();
+      if (section.is_dwarf() && section.name == ".debug_line_str") {
+        out.views.back().kind = Kind::debug_info;
+        out.views.push_back({.title = "source directories",
+                             .depends_on = {section.bytes},
+                             .fields = [bytes = section.bytes] { return source_directories(bytes); }});
+      }
       out.claimed.push_back(section.bytes);
     }
   }
