@@ -126,7 +126,7 @@ bool ChangedFile::is_compiled() const {
 
 bool ChangedFile::is_documentation() const {
   static const Regex names(
-      R"((?i)(^|/)(README|NEWS|HELP|USAGE)[^/.]*$|\.(md|rst|adoc|pod|texi|info(-\d+)?|man|[1-9][a-z]{0,4})$|(^|/)(docs?|man\d?|help)/.*\.(txt|html?)$|(help|usage|readme)[^/]*\.txt$)");
+      R"((?i)(^|/)(README|NEWS|HELP|USAGE)[^/.]*$|(?<!\.so)\.(md|rst|adoc|pod|texi|info(-\d+)?|man|[1-9][a-z]{0,4})$|(^|/)(docs?|man\d?|help)/.*\.(txt|html?)$|(help|usage|readme)[^/]*\.txt$)");
   return !is_compiled() && names.found_in(node->left_title);
 }
 

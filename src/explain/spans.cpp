@@ -39,7 +39,7 @@ std::optional<SpanMatch> first_match(const std::vector<SpanRule>& rules, const P
 bool is_reference(const Parting& parting, std::string_view text_before) {
   static const Regex in_address(R"(://[^\s"'<>()]*\z|^destination: )");
   static const Regex dependency(
-      R"((?i)\b(depends|dependencies|recommends|suggests|requires?|conflicts|breaks|provides|api.?version)\b|nightly-)");
+      R"((?i)\b(depends|dependencies|recommends|suggests|requires?|conflicts|breaks|provides|api.?version)\b|nightly-|(?-i:\b(PART)?UUID=))");
   static const Regex manifest(
       R"((?i)^(go\.(mod|sum)|requirements.*\.txt|Dockerfile|.*\.(gradle|lock)|package-lock\.json)$)");
   return in_address.found_in(text_before.substr(text_before.size() - std::min(text_before.size(), 8 * reach))) ||

@@ -89,6 +89,8 @@ TEST(TextRules, WhatIsFetchedOrDependedOnIsContentWhateverItsShape) {
       {"x v0.0.0-20230311120000-abcdef", "x v0.0.0-20190311120000-abcdef", "content", "go.mod"},
       {"destination: /opt/rel-2024-01-01/bin", "destination: /opt/rel-2019-05-05/bin", "content"},
       {R"("@angular/compiler": "^17.0.0")", R"("@angular/compiler": "^9.1.0")", "content"},
+      {"UUID=0f8fad5b-d9cb-469f-a165-70867728950e / ext4", "UUID=7c9e6679-7425-40de-944b-e07fc1f90ae7 / ext4",
+       "content"},
       {"API_VERSION = '2023-10-16'", "API_VERSION = '2020-08-27'", "content"},
       {"see https://x.example, built 2023-11-14", "see https://x.example, built 2024-01-09", "timestamp"},
   });

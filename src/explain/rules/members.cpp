@@ -101,7 +101,7 @@ std::optional<Finding> judge_item_order(const Fact& line, const ChangedFile& fil
 
 Finding judge_line_order(const Difference& node, const ChangedFile& file) {
   static const Regex unordered(
-      R"((?i)^((md5|sha\d+)sums?(\.txt)?|RECORD|SOURCES\.txt|top_level\.txt|installed-files\.txt|\.packlist|MANIFEST|conffiles|triggers|AUTHORS|CONTRIBUTORS|THANKS)$|\.(md5|sha\d+)(sums?)?$)");
+      R"((?i)^((md5|sha\d+)sums?(\.txt)?|RECORD|SOURCES\.txt|top_level\.txt|installed-files\.txt|\.packlist|(?-i:MANIFEST)|conffiles|triggers|AUTHORS|CONTRIBUTORS|THANKS)$|\.(md5|sha\d+)(sums?)?$)");
   static const Regex checksum_line(R"(^[\da-f]{32,128} [ *]\S)");
   const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
   const bool only_checksums = std::ranges::all_of(blocks, [](const ChangedBlock& block) {

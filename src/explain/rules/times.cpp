@@ -178,7 +178,7 @@ std::optional<SpanMatch> Times::operator()(const Parting& parting) const {
   }
   static const Regex date(time_pattern(dated));
   static const Regex matters(
-      R"((?i)expir|until|deadline|valid|not.?(after|before)|cut.?off|trial|sunset|\beol\b|end.of.|time.?out|interval|duration|delay|life.?time|schedul|activat|trigger|\s[<>]\s|[<>=!]=\s*[\w("'])");
+      R"((?i)expir|between|until|deadline|valid|not.?(after|before)|cut.?off|trial|sunset|\beol\b|end.of.|time.?out|interval|duration|delay|life.?time|schedul|activat|trigger|\s[<>]\s|[<>=!]=\s*[\w("'])");
   std::optional<Spans> spans = spans_matching(date, parting);
   const bool same_moment =
       spans && numbers_of(spans->left) == numbers_of(spans->right) && std::ranges::any_of(spans->left, is_letter);
