@@ -35,7 +35,7 @@ std::string zstd_with(const Bytes& sample, int level, bool states_size, bool has
   ZSTD_CCtx_setParameter(state.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(state.get(), ZSTD_c_checksumFlag, has_checksum ? 1 : 0);
   std::string output(ZSTD_compressBound(sample.size()), '\0');
-  ZSTD_inBuffer in{sample.view().data(), sample.size(), 0};
+  ZSTD_inBuffer in{sample.unsigned_view().data(), sample.size(), 0};
   ZSTD_outBuffer out{output.data(), output.size(), 0};
   if (!states_size) ZSTD_compressStream2(state.get(), &out, &in, ZSTD_e_continue);
   ZSTD_compressStream2(state.get(), &out, &in, ZSTD_e_end);

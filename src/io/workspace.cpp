@@ -37,7 +37,8 @@ void Workspace::count_unpacked(std::uint64_t size) {
   constexpr std::uint64_t always_allowed = std::uint64_t{4096} * mebibyte;
   constexpr std::uint64_t allowed_ratio = 2000;
   const std::uint64_t limit = max_expansion_.value_or(always_allowed + allowed_ratio * read_);
-  if ((unpacked_ += size) > limit && limit != 0)
+  const std::uint64_t unpacked = unpacked_ += size;
+  if (unpacked > limit && limit != 0)
     throw LimitReached("The inputs unpack to more than the limit; --max-expansion raises it.");
 }
 
