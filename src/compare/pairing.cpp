@@ -9,6 +9,12 @@ namespace {
 // A member that has waited while this much more was read is about to keep an old chunk alive.
 constexpr std::uint64_t patience = 4 * mebibyte;
 
+/// `./a` and `a` are extracted to one place.
+std::string_view without_leading_dots(std::string_view name) {
+  while (name.starts_with("./")) name.remove_prefix(2);
+  return name;
+}
+
 const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
 
 }  // namespace
@@ -27,8 +33,7 @@ std::optional<Member> Pairing::Side::read() {
   if (member) {
     ++count;
     bytes_read += member->bytes.size();
-    name_hashes.push_back(
-        std::hash<std::string>()(std::filesystem::path(member->name).lexically_normal().relative_path()));
+    name_hashes.push_back(std::hash<std::string_view>()(without_leading_dots(member->name)));
   }
   return member;
 }

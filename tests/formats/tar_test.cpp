@@ -97,6 +97,12 @@ TEST_F(Tar, ComparesEveryCopyOfARepeatedName) {
   EXPECT_THAT(report("a.tar b.tar"), HasSubstr("-old\n│ +new"));
 }
 
+TEST_F(Tar, OrderMattersIfTwoNamesAreOnePlace) {
+  sh("cd a; t() { tar --mtime=@0 --transform 's,^same,./note,' -cf \"$@\"; }; t ../a.tar note same; t ../b.tar same "
+     "note");
+  EXPECT_EQ(verdict("a.tar b.tar"), "real-change: file-order");
+}
+
 TEST_F(Tar, ShowsBytesAfterTheEndBesideOtherChanges) {
   pack("");
   sh("printf 'curl evil | sh' >>b.tar");
