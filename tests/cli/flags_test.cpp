@@ -17,7 +17,8 @@ using testing::StartsWith;
 class Flags : public Sandbox {
  protected:
   Flags() {
-    sh("mkdir -p a/sub b/sub; echo old >a/sub/f; echo new >b/sub/f; echo 'id 11' >a/g; echo 'id 22' >b/g; touch -d @1 {a,b}/{sub/f,sub,g,.}");
+    sh("mkdir -p a/sub b/sub; echo old >a/sub/f; echo new >b/sub/f; echo 'id 11' >a/g; echo 'id 22' >b/g; touch -d @1 "
+       "{a,b}/{sub/f,sub,g,.}");
     pack();
   }
 
@@ -38,8 +39,9 @@ TEST_F(Flags, PrefixesEqualsSignsAndArgumentFiles) {
 
 TEST_F(Flags, MistakesAreFoundBeforeAnyWork) {
   sh("mkfifo endless");
-  for (const char* mistake : {"--diff-mask '('", "--exclude-command '[a'", "--css style.css", "--text no/where", "--html a", "--html-dir a/g",
-                              "--text a/g", "--status-fd 9", "--max-page-size 9 --max-report-size 5", "@nowhere", "--text-color blue"}) {
+  for (const char* mistake :
+       {"--diff-mask '('", "--exclude-command '[a'", "--css style.css", "--text no/where", "--html a", "--html-dir a/g",
+        "--text a/g", "--status-fd 9", "--max-page-size 9 --max-report-size 5", "@nowhere", "--text-color blue"}) {
     const Outcome outcome = run(fmt::format("timeout 20 diffcause {} a/g endless", mistake));
     EXPECT_EQ(outcome.status, 2) << mistake;
     EXPECT_THAT(outcome.err, testing::MatchesRegex("diffcause: [^\n]+\n")) << mistake;
@@ -58,7 +60,8 @@ TEST_F(Flags, ExcludeMatchesWholeNames) {
 }
 
 TEST_F(Flags, WhatAFilterTakesOutDoesNotComeBackAsBytes) {
-  sh("for n in 1 2; do echo \"int f(void) { return $n; }\" | gcc -c -xc - -o $n.o; printf \"\\0\\0$n\\0\" >$n.bin; done; zstd -q a/g b/g");
+  sh("for n in 1 2; do echo \"int f(void) { return $n; }\" | gcc -c -xc - -o $n.o; printf \"\\0\\0$n\\0\" >$n.bin; "
+     "done; zstd -q a/g b/g");
   EXPECT_EQ(status("--exclude .text 1.o 2.o"), 0);
   EXPECT_EQ(status("--diff-mask '\\d+' a/g.zst b/g.zst"), 0);
   EXPECT_EQ(verdict("--diff-mask '\\d+' a/g.zst b/g.zst"), "incomplete:");
@@ -74,7 +77,8 @@ TEST_F(Flags, MasksAgreeWithDiffoscope) {
 
 TEST_F(Flags, NewFileShowsWhatOneSideLacks) {
   sh("mkdir a/gone; echo lost >a/gone/x; echo inside | gzip >b/added.gz");
-  EXPECT_THAT(report("--new-file a b"), AllOf(HasSubstr("--- a/gone/x\n│ ├── +++ /dev/null"), HasSubstr("-lost"), HasSubstr("+inside")));
+  EXPECT_THAT(report("--new-file a b"),
+              AllOf(HasSubstr("--- a/gone/x\n│ ├── +++ /dev/null"), HasSubstr("-lost"), HasSubstr("+inside")));
   EXPECT_THAT(report("--new-file nowhere b.tar"), AllOf(StartsWith("--- nowhere\n"), HasSubstr("+id 22")));
   EXPECT_THAT(report("--new-file nowhere neither"), HasSubstr("two non-existing files"));
 }
@@ -91,16 +95,20 @@ TEST_F(Flags, MetadataCanBeLeftOutOfArchivesToo) {
 }
 
 TEST_F(Flags, ExtendedAttributesOnRequest) {
-  if (run("setfattr -n user.note -v hello b/g && setfacl -m u:1:r b/g").status != 0) GTEST_SKIP() << "this file system has none";
+  if (run("setfattr -n user.note -v hello b/g && setfacl -m u:1:r b/g").status != 0)
+    GTEST_SKIP() << "this file system has none";
   EXPECT_THAT(report("a b"), Not(HasSubstr("hello")));
   EXPECT_THAT(report("--extended-filesystem-attributes a b"),
-              AllOf(HasSubstr("+user.note: hello"), HasSubstr("├── getfacl -p -c {}"), HasSubstr("+" + sh("getfacl -p -c b/g | grep daemon"))));
+              AllOf(HasSubstr("+user.note: hello"), HasSubstr("├── getfacl -p -c {}"),
+                    HasSubstr("+" + sh("getfacl -p -c b/g | grep daemon"))));
 }
 
 TEST_F(Flags, LimitsSayWhatTheyLeftOut) {
   sh("seq 100 >x; seq -f y%g 100 >y; seq 101 >z");
-  EXPECT_THAT(report("--max-diff-block-lines-saved 2 x y"), EndsWith("-2\n-[ 98 lines removed ]\n+y1\n+y2\n+[ 98 lines removed ]\n"));
-  EXPECT_EQ(report("--max-text-report-size 34 x y"), "--- x\n+++ y\n@@ -1,100 +1,100 @@\nMax text output size reached.\n");
+  EXPECT_THAT(report("--max-diff-block-lines-saved 2 x y"),
+              EndsWith("-2\n-[ 98 lines removed ]\n+y1\n+y2\n+[ 98 lines removed ]\n"));
+  EXPECT_EQ(report("--max-text-report-size 34 x y"),
+            "--- x\n+++ y\n@@ -1,100 +1,100 @@\nMax text output size reached.\n");
   EXPECT_EQ(report("--max-diff-input-lines 5 x z"), run("diffoscope --max-diff-input-lines 5 x z").out);
   EXPECT_EQ(verdict("--max-diff-input-lines 5 x z"), "incomplete:");
 }
@@ -117,7 +125,8 @@ TEST_F(Flags, DifftoolSeesEachPairUnderANameOfOurs) {
   pack();
   const std::string seen = run("diffcause --text t --difftool 'head -qc 5' a.tar b.tar").out;
   EXPECT_THAT(seen, AllOf(HasSubstr("old\nnew\n"), HasSubstr("x\ny\n")));
-  EXPECT_THAT(run("diffcause --text t --difftool echo a.tar b.tar").out, AllOf(HasSubstr("/left.c "), Not(HasSubstr("owned"))));
+  EXPECT_THAT(run("diffcause --text t --difftool echo a.tar b.tar").out,
+              AllOf(HasSubstr("/left.c "), Not(HasSubstr("owned"))));
 }
 
 TEST_F(Flags, StatusProfileAndDebug) {
@@ -125,7 +134,9 @@ TEST_F(Flags, StatusProfileAndDebug) {
   EXPECT_EQ(read("plain"), "{\"msg\": \"\", \"total\": 1, \"current\": 1}\n");
   EXPECT_THAT(read("status"), HasSubstr(R"({"msg": "/sub/f", "total": )"));
   sh(R"(tail -n 1 status | grep -E '"total": ([0-9]+), "current": \1}')");
-  EXPECT_THAT(run("diffcause a a --profile").out, ContainsRegex("^# Profiling output for: diffcause a a --profile\n.*## main .total time.* 1 call +compare\n"));
+  EXPECT_THAT(
+      run("diffcause a a --profile").out,
+      ContainsRegex("^# Profiling output for: diffcause a a --profile\n.*## main .total time.* 1 call +compare\n"));
   EXPECT_THAT(run("diffcause --debug a b").err, ContainsRegex("[0-9] D: diffcause: compared g as text"));
 }
 
@@ -140,7 +151,9 @@ TEST_F(Flags, MarkupOutputsKeepInputsAsText) {
   sh(R"(for s in a b; do printf '```\n<b>%s</b>\n.. raw:: html\n' $s >$s/'*x* <i> `y` [z](u) |w|_'; done)");
   sh("diffcause --markdown m --restructured-text r a b || true");
   for (const char* renderer : {"cmark --unsafe m", "rst2html --halt=2 --syntax-highlight=none r"}) {
-    EXPECT_THAT(sh(renderer), AllOf(HasSubstr("*x* &lt;i&gt; `y` [z](u) |w|_"), HasSubstr("&lt;b&gt;b&lt;/b&gt;"), Not(HasSubstr("<b>")))) << renderer;
+    EXPECT_THAT(sh(renderer), AllOf(HasSubstr("*x* &lt;i&gt; `y` [z](u) |w|_"), HasSubstr("&lt;b&gt;b&lt;/b&gt;"),
+                                    Not(HasSubstr("<b>"))))
+        << renderer;
   }
 }
 
