@@ -15,6 +15,7 @@
 #include "compare/debug/sources.h"
 #include "compare/fields.h"
 #include "io/tasks.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
@@ -30,6 +31,19 @@ bool code_differs(const Program& left, const Program& right) {
          !std::ranges::equal(left.sections, right.sections, [](const auto& a, const auto& b) {
            return same_place(a, b) && (a.role != Role::code || a.bytes == b.bytes);
          });
+}
+
+/// Data can shift inside a section that keeps its size; but not if only letters changed, and no string's end moved.
+bool stays_in_place(const LoadedSection& a, const LoadedSection& b) {
+  if (a.role != Role::data) return true;
+  const std::string_view left = a.bytes.view();
+  const std::string_view right = b.bytes.view();
+  if (left.size() != right.size()) return false;
+  for (std::size_t at = common_prefix_size(left, right); at < left.size();
+       at += 1 + common_prefix_size(left.substr(at + 1), right.substr(at + 1))) {
+    if (!is_printable_ascii(left[at]) || !is_printable_ascii(right[at])) return false;
+  }
+  return true;
 }
 
 bool has_code(const Program& program) {
@@ -211,10 +225,8 @@ std::vector<Difference> compare_programs(const Described& left_side, const Descr
   if (!programs.left || !programs.right) return {};
   const Program& first = *programs.left;
   const Program& second = *programs.right;
-  // Data can shift inside a section that keeps its size, and only pointers then show it.
-  const auto same_data = [](const auto& a, const auto& b) { return a.role != Role::data || a.bytes == b.bytes; };
   if (first.placement == second.placement && !code_differs(first, second) &&
-      std::ranges::equal(first.sections, second.sections, same_data))
+      std::ranges::equal(first.sections, second.sections, stays_in_place))
     return {};
   if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order)
     return {};
