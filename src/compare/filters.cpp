@@ -8,6 +8,7 @@
 
 #include "compare/fields.h"
 #include "diff/rework.h"
+#include "io/matches.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -50,19 +51,6 @@ bool excludes_view(const Filters& filters, const std::string& title) {
   return std::ranges::any_of(replaced_commands, [&](const auto& entry) {
     return entry.first == title && excludes_command(filters, entry.second);
   });
-}
-
-std::string masked(std::string_view text, const Regex& mask) {
-  std::string result;
-  std::size_t done = 0;
-  for (std::size_t from = 0; from <= text.size();) {
-    const std::optional<std::string_view> match = mask.find(text, from);
-    if (!match) break;
-    result.append(text.substr(done, position_in(text, *match) - done)).append("[masked]");
-    done = position_in(text, *match) + match->size();
-    from = done + (match->empty() ? 1 : 0);
-  }
-  return result.append(text.substr(done));
 }
 
 bool is_member_metadata(const Fact& fact) {
@@ -115,7 +103,7 @@ class TreeFilter {
 
   [[nodiscard]] std::string mask(std::string_view line) const {
     std::string text(line);
-    for (const Regex& pattern : filters_.masks) text = masked(text, pattern);
+    for (const Regex& pattern : filters_.masks) text = replace_matches(pattern, text, "[masked]");
     return text;
   }
 

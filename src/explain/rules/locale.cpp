@@ -5,6 +5,7 @@
 #include <set>
 
 #include "diff/hunks.h"
+#include "io/matches.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -28,13 +29,6 @@ bool have_one_value(const Spans& numbers) {
     if (value && (value == value_with(numbers.right, '.') || value == value_with(numbers.right, ','))) return true;
   }
   return false;
-}
-
-std::multiset<std::string_view> all_matches(const Regex& pattern, std::string_view text) {
-  std::multiset<std::string_view> matches;
-  for (auto match = pattern.find(text); match; match = pattern.find(text, position_in(text, *match) + match->size()))
-    matches.insert(*match);
-  return matches;
 }
 
 /// The language whose commonest words stand out, if one does.
@@ -103,7 +97,7 @@ bool is_translation(const Difference& node, const ChangedFile& file) {
     for (const std::string_view line : block.added) right += line;
   }
   const auto distinct = [](const Regex& pattern, std::string_view text) {
-    const std::multiset<std::string_view> all = all_matches(pattern, text);
+    const std::vector<std::string_view> all = all_matches(pattern, text);
     return std::set<std::string_view>(all.begin(), all.end());
   };
   const std::optional<std::size_t> from = language_of(left);

@@ -4,6 +4,7 @@
 #include <array>
 #include <ctime>
 
+#include "io/matches.h"
 #include "io/reader.h"
 #include "io/text.h"
 
@@ -81,10 +82,7 @@ std::vector<std::uint64_t> numbers_of(std::string_view date) {
     return patterns;
   }();
   std::vector<std::uint64_t> numbers;
-  for (auto number = digits.find(date); number;
-       number = digits.find(date, position_in(date, *number) + number->size())) {
-    numbers.push_back(parse_unsigned(*number).value_or(0));
-  }
+  for (const std::string_view number : all_matches(digits, date)) numbers.push_back(parse_unsigned(number).value_or(0));
   for (std::size_t month = 0; month < months.size(); ++month) {
     if (month_patterns[month].found_in(date)) numbers.push_back(month + 1);
   }

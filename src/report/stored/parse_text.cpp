@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/errors.h"
-#include "io/regex.h"
+#include "io/matches.h"
 #include "io/text.h"
 #include "report/stored/load.h"
 
@@ -15,12 +15,7 @@ constexpr std::string_view bar = "│ ";
 
 std::string without_colour(std::string_view text) {
   static const Regex colour(R"(\x1b\[[\d;]*m)");
-  std::string plain;
-  while (const std::optional<std::string_view> code = colour.find(text)) {
-    plain += text.substr(0, position_in(text, *code));
-    text.remove_prefix(position_in(text, *code) + code->size());
-  }
-  return plain += text;
+  return replace_matches(colour, text, "");
 }
 
 bool strip(std::string_view& text, std::string_view prefix) {

@@ -1,0 +1,19 @@
+#include "io/matches.h"
+
+#include <gtest/gtest.h>
+
+namespace diffcause {
+namespace {
+
+TEST(Matches, AreFoundFromLeftToRight) {
+  EXPECT_EQ(all_matches(Regex(R"(\d+)"), "12 May 2024"), (std::vector<std::string_view>{"12", "2024"}));
+}
+
+TEST(Matches, AreReplacedLiterally) { EXPECT_EQ(replace_matches(Regex("b+"), "abbcb", "$0"), "a$0c$0"); }
+
+TEST(Matches, OfAnEmptyStringComeOnceInEachPlace) { EXPECT_EQ(replace_matches(Regex("x*"), "abxd", "-"), "-a-b--d-"); }
+
+TEST(Matches, OfAnAnchorComeOnlyAtTheStart) { EXPECT_EQ(replace_matches(Regex("^a"), "aaa", "-"), "-aa"); }
+
+}  // namespace
+}  // namespace diffcause
