@@ -58,6 +58,24 @@ INSTANTIATE_TEST_SUITE_P(
         "truncate -s 1M $s.img; printf '10,2000,E\\n20,10\\n40,1000\\n' | sfdisk -q $s.img; "
         "mke2fs -qF -E offset=20480 -d $s $s.img 500k"));
 
+TEST_F(Images, TablesThatContradictTheFilesAreNoNoise) {
+  const std::string ext = "mke2fs -q -t ext4 -b 1024 -g 256 -O ^has_journal -d $s $s.img 1M";
+  const std::string patch = "patch() { printf \"$2\" | dd of=b.img bs=1 seek=$(($1)) conv=notrunc; }; ";
+  for (const auto& [maker, edit] : std::initializer_list<std::pair<std::string, std::string>>{
+           {ext, "debugfs -w -R \"freeb $(debugfs -R 'bmap etc/numbers 5' b.img)\" b.img"},
+           {ext, "debugfs -w -R 'freei etc/numbers' b.img"},
+           {ext, "patch '257 * 1024 + 84' x"},
+           {ext, "patch '258 * 1024 + 8' x"},
+           {"mkfs.vfat -C $s.img 512; mcopy -smi $s.img $s/etc ::", "patch '512 + 300' x; patch '1024 + 300' x"},
+           {"genisoimage -quiet -R -no-pad -o $s.img $s",
+            "patch \"$(od -An -j32908 -N4 -tu4 b.img) * 2048 + 12\" '\\1'"}}) {
+    make(maker);
+    ASSERT_THAT(verdict("a.img b.img"), testing::StartsWith("noise-only")) << report("a.img b.img");
+    sh(patch + edit);
+    EXPECT_THAT(verdict("a.img b.img"), testing::StartsWith("real-change")) << edit;
+  }
+}
+
 TEST_F(Images, SevenZip) { expect_sees_through("bsdtar --format 7zip -C $s -cf $s.img etc", false); }
 
 TEST_F(Images, Xar) { expect_sees_through("bsdtar --format xar -C $s -cf $s.img etc", false); }

@@ -103,6 +103,7 @@ class TreeReader {
         const Bytes inode = volume_.inode(number);
         const auto [first, is_new] = seen.try_emplace(number, path, status_of(inode));
         if (is_new) {
+          volume_.check_inode(number);
           const Entries entries = add_member(path, inode);
           pending.insert(pending.end(), entries.rbegin(), entries.rend());
         } else {
@@ -114,6 +115,8 @@ class TreeReader {
     }
     image::claim_free_end(file_.bytes, volume_.size(), out_);
     out_.views.push_back(file_list_view(out_.members));
+    out_.views.push_back(image::fields_view(
+        "consistency", {{Kind::content, "in use but marked as free", std::to_string(volume_.marked_free())}}));
     out_.views.push_back(
         image::layout_view({{"allocation", volume_.allocation()}, {"inodes", inodes_}, {"directories", directories_}}));
   }

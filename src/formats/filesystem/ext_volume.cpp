@@ -59,6 +59,39 @@ std::uint32_t crc32c(std::string_view bytes) {
   return crc;
 }
 
+/// From start to end.
+using Stretch = std::pair<std::size_t, std::size_t>;
+
+/// What is kept up to date in the first superblock only, or differs in each: free space, times and counts of use,
+/// the state, the number of the group, the place of the journal, and the checksum.
+constexpr auto superblock_counters = std::to_array<Stretch>({{12, 20},
+                                                             {44, 54},
+                                                             {58, 60},
+                                                             {64, 68},
+                                                             {90, 92},
+                                                             {136, 200},
+                                                             {253, 254},
+                                                             {268, 336},
+                                                             {344, 348},
+                                                             {376, 384},
+                                                             {1020, 1024}});
+/// Likewise in the descriptor of a group: counts, flags and checksums.
+constexpr auto descriptor_counters = std::to_array<Stretch>({{12, 32}, {44, 60}});
+
+/// A repair goes by the copies, so one that tells another story is left to `other bytes`.
+bool is_copy(const Bytes& copy, const Bytes& original, std::span<const Stretch> counters) {
+  std::size_t start = 0;
+  for (const auto& [from, to] : counters) {
+    if (copy.clamp(start, from - start) != original.clamp(start, from - start)) return false;
+    start = to;
+  }
+  return copy.size() == original.size() && copy.clamp(start, copy.size()) == original.clamp(start, copy.size());
+}
+
+bool is_marked(const Bytes& bitmap, std::uint64_t index) {
+  return index / 8 < bitmap.size() && (bitmap.at(index / 8) >> index % 8 & 1U) != 0;
+}
+
 bool is_power_of(std::uint64_t base, std::uint64_t number) {
   while (number > 1 && number % base == 0) number /= base;
   return number == 1;
@@ -102,9 +135,9 @@ Bytes Volume::blocks(std::uint64_t first, std::uint64_t count) const {
 
 Bytes Volume::inode(std::uint64_t number) const {
   const std::uint64_t group = (number - 1) / field(at::inodes_in_group);
-  if (group >= inode_tables_.size()) throw BadInput("its inode does not exist");
-  return image_.slice(inode_tables_[group] * block_size_ + (number - 1) % field(at::inodes_in_group) * inode_size_,
-                      inode_size_);
+  if (group >= groups_.size()) throw BadInput("its inode does not exist");
+  return image_.slice(
+      groups_[group].inode_table * block_size_ + (number - 1) % field(at::inodes_in_group) * inode_size_, inode_size_);
 }
 
 bool Volume::has_backup(std::uint64_t group) const {
@@ -131,15 +164,55 @@ void Volume::read_groups() {
     const auto pointer = [&](std::size_t offset) {
       return number_at(descriptor, offset, 4) | (size >= 64 ? number_at(descriptor, offset + 32, 4) << 32U : 0);
     };
-    inode_tables_.push_back(pointer(8));
-    allocation_.insert(allocation_.end(), {descriptor, image_.clamp(pointer(0) * block_size_, block_size_),
-                                           image_.clamp(pointer(4) * block_size_, block_size_)});
+    const Group& added = groups_.emplace_back(Group{descriptor, image_.clamp(pointer(0) * block_size_, block_size_),
+                                                    image_.clamp(pointer(4) * block_size_, block_size_), pointer(8)});
+    allocation_.insert(allocation_.end(), {descriptor, added.block_bitmap, added.inode_bitmap});
+  }
+  for (std::uint64_t group = 1; group < groups; ++group) {
+    const std::uint64_t leader = group - group % in_block;
     // Spread descriptors have their copies in the second and the last of the groups that they describe.
     if (group / in_block >= plain_blocks && (group == leader + 1 || group == leader + in_block - 1))
-      allocation_.push_back(image_.clamp((start_of(group) + (has_backup(group) ? 1 : 0)) * block_size_, block_size_));
-    if (group > 0 && image_.has_at(start_of(group) * block_size_ + 56, "\x53\xef"))
-      allocation_.push_back(image_.clamp(start_of(group) * block_size_,
-                                         std::min(1 + plain_blocks, field(at::blocks_in_group)) * block_size_));
+      add_copies_of_descriptors(
+          image_.clamp((start_of(group) + (has_backup(group) ? 1 : 0)) * block_size_, block_size_), leader);
+    const Bytes spare = image_.clamp(start_of(group) * block_size_, superblock_size);
+    if (!is_copy(spare, image_.slice(superblock_start, superblock_size), superblock_counters)) continue;
+    allocation_.push_back(spare);
+    add_copies_of_descriptors(image_.clamp((start_of(group) + 1) * block_size_,
+                                           std::min(plain_blocks, field(at::blocks_in_group)) * block_size_),
+                              0);
+  }
+}
+
+void Volume::add_copies_of_descriptors(const Bytes& copies, std::uint64_t first_group) {
+  const std::size_t size = groups_.front().descriptor.size();
+  std::size_t end = 0;
+  for (std::uint64_t group = first_group;
+       group < groups_.size() && is_copy(copies.clamp(end, size), groups_[group].descriptor, descriptor_counters);
+       ++group)
+    end += size;
+  allocation_.push_back(copies.slice(0, end));
+}
+
+void Volume::check_inode(std::uint64_t number) {
+  constexpr unsigned inodes_unused = 0x1;
+  const Group& group = groups_.at((number - 1) / field(at::inodes_in_group));
+  if (!is_marked(group.inode_bitmap, (number - 1) % field(at::inodes_in_group)) ||
+      (group.descriptor.at(18) & inodes_unused) != 0)
+    ++marked_free_;
+}
+
+void Volume::check_blocks(const Bytes& run) {
+  constexpr unsigned blocks_unused = 0x2;
+  constexpr unsigned has_clusters = 0x200;
+  const std::uint64_t cluster_bits =
+      (field(at::read_only_compatible) & has_clusters) != 0 ? (field(28) - field(24)) % 32 : 0;
+  const std::uint64_t first = image_.offset_of(run).value_or(0) / block_size_ - field(at::first_block);
+  const std::uint64_t in_group = field(at::blocks_in_group);
+  for (std::uint64_t block = first; block < first + run.size() / block_size_; ++block) {
+    const Group* group = block / in_group < groups_.size() ? &groups_[block / in_group] : nullptr;
+    if (group == nullptr || !is_marked(group->block_bitmap, block % in_group >> cluster_bits) ||
+        (group->descriptor.at(18) & blocks_unused) != 0)
+      ++marked_free_;
   }
 }
 
@@ -161,6 +234,7 @@ void Volume::read_reserved_inodes() {
 
 Bytes Volume::map_block(std::uint64_t number) {
   if (!map_blocks_.insert(number).second) throw BadInput("a block map is used twice", number * block_size_);
+  check_blocks(blocks(number));
   return allocation_.emplace_back(blocks(number));
 }
 
@@ -208,6 +282,7 @@ std::vector<image::Extent> Volume::content(const Bytes& inode, std::uint64_t siz
     const std::uint64_t start = first * block_size_;
     if (start >= size) break;
     if (start < reached) throw BadInput("extents overlap", inode.offset());
+    check_blocks(bytes);
     if (start > reached) extents.push_back({{}, start - reached});
     const std::uint64_t length = std::min<std::uint64_t>(bytes.size(), size - start);
     if (length > 0) image::append_run(extents, image_, image_.offset_of(bytes).value(), length);

@@ -83,6 +83,8 @@ class VolumeReader {
     image::claim_free_end(image_, size, out_);
     out_.views.push_back(file_list_view(out_.members));
     out_.views.push_back(image::fields_view("volume label", labels_));
+    check_table();
+    out_.views.push_back(image::fields_view("consistency", std::move(oddities_)));
     // A copy that disagrees with the first table is left to `other bytes`.
     for (std::size_t i = 0; i < image_.at(16); ++i) {
       if (const Bytes copy = tables.slice(i * table_size, table_size); copy == table_) allocation_.push_back(copy);
@@ -125,10 +127,27 @@ class VolumeReader {
       taken_[cluster - 2] = true;
       image::append_run(runs, data_, (cluster - 2) * cluster_size_, std::min(size, cluster_size_));
       size -= std::min(size, cluster_size_);
-      const std::uint64_t bit = cluster * entry_bits_;
-      cluster = number_at(table_, bit / 8, entry_bits_ == 32 ? 4 : 2) >> (bit % 8) & mask;
+      cluster = entry_of(cluster) & mask;
     }
+    // A chain that goes on past its file could run into another.
+    if (!runs.empty() && cluster < mask - 7)
+      oddities_.push_back({Kind::content, "chain goes on to", std::to_string(cluster)});
     return runs;
+  }
+
+  [[nodiscard]] std::uint64_t entry_of(std::uint64_t cluster) const {
+    const std::uint64_t bit = cluster * entry_bits_;
+    return number_at(table_, bit / 8, entry_bits_ == 32 ? 4 : 2) >> (bit % 8) & ((std::uint64_t{1} << entry_bits_) - 1);
+  }
+
+  /// Notes the entries of the table that the files do not account for.
+  void check_table() {
+    std::string stray;
+    for (std::uint64_t cluster = 0; (cluster + 2) * entry_bits_ <= 8 * table_.size(); ++cluster) {
+      const bool is_taken = cluster - 2 < taken_.size() && taken_[cluster - 2];
+      if (!is_taken && entry_of(cluster) != 0) stray += fmt::format("{}:{:x} ", cluster, entry_of(cluster));
+    }
+    oddities_.push_back({Kind::content, "entries of no file", fingerprint(Bytes(std::move(stray)))});
   }
 
   void read_directory(const std::string& path, const Runs& parts) {
@@ -198,6 +217,7 @@ class VolumeReader {
   std::vector<Bytes> allocation_;
   std::vector<Bytes> directories_;
   Fields labels_;
+  Fields oddities_;
 };
 
 bool recognises(const File& file) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "formats/filesystem/formats.h"
@@ -209,15 +210,15 @@ class ImageReader {
         entries.back().status.size += entries.back().content.back().size();
       } else {
         entries.push_back(read_record(record, path, is_joliet));
+        if ((record.at(25) & 2U) != 0)
+          branches_.emplace(extent.offset(), record.slice(name_start, record.at(32)).view(),
+                            extent_of(record).offset());
       }
       continues = (record.at(25) & 0x80U) != 0;
     }
   }
 
   std::vector<Entry> read_tree(const Bytes& descriptor, bool is_joliet) {
-    for (const std::uint64_t sector :
-         {number_at(descriptor, 140, 4), Reader(descriptor, std::endian::big).seek(148).number(4)})
-      path_tables_.push_back(image_.clamp(sector * sector_size, number_at(descriptor, 132, 4)));
     std::vector<Entry> entries;
     const Bytes root = extent_of(descriptor.slice(156, 34));
     std::set<std::uint64_t> seen = {root.offset()};
@@ -233,7 +234,31 @@ class ImageReader {
         out_.damage.push_back(fmt::format("{}: {}", directory.path, error.what()));
       }
     }
+    for (const auto& [at, order] : {std::pair(140, std::endian::little), std::pair(148, std::endian::big)}) {
+      const Bytes table =
+          image_.clamp(Reader(descriptor, order).seek(at).u32() * sector_size, number_at(descriptor, 132, 4));
+      if (repeats_the_tree(Reader(table, order), root)) path_tables_.push_back(table);
+    }
     return entries;
+  }
+
+  /// Some systems find a directory by the path table alone. One that leads elsewhere is left to `other bytes`.
+  [[nodiscard]] bool repeats_the_tree(Reader table, const Bytes& root) const try {
+    std::vector<std::uint64_t> starts;
+    while (!table.at_end()) {
+      const unsigned name_size = table.u8();
+      const unsigned skipped = table.u8();
+      const std::uint64_t start = image_.offset() + (std::uint64_t{table.u32()} + skipped) * sector_size;
+      const std::size_t parent = table.u16() - 1U;
+      const std::string_view name = table.text(align_up(name_size, 2)).substr(0, name_size);
+      if (starts.empty() ? start != root.offset()
+                         : parent >= starts.size() || !branches_.contains({starts[parent], name, start}))
+        return false;
+      starts.push_back(start);
+    }
+    return true;
+  } catch (const BadInput&) {
+    return false;
   }
 
   /// Says only where the second tree departs from the first.
@@ -269,6 +294,8 @@ class ImageReader {
   Bytes joliet_;
   std::vector<Bytes> path_tables_;
   std::vector<Bytes> directories_;
+  /// For each directory: where its parent starts, its name as stored, and where it starts.
+  std::set<std::tuple<std::uint64_t, std::string_view, std::uint64_t>> branches_;
   std::uint64_t visited_ = 0;
 };
 
