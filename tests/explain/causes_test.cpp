@@ -136,6 +136,31 @@ TEST_F(Causes, ADigestInTextFollowsOnlyIfItIsRight) {
   EXPECT_EQ(verdict("a.tar b.tar"), "real-change: content timestamp");
 }
 
+TEST_F(Causes, OnlyWhatIsASignatureCountsAsOne) {
+  sh(R"sh(mkdir a b; mkdir -m700 home; seq 9 >f; gpg="gpg -q --homedir home --batch --pinentry-mode loopback --passphrase="
+    for s in a b; do
+      openssl ecparam -genkey -name prime256v1 >$s.key; openssl dgst -sign $s.key -out $s/ec.sig f; base64 -w0 $s/ec.sig >$s/cosign.sig
+      openssl genrsa 2048 >$s.key; openssl dgst -sign $s.key -out $s/.SIGN.RSA.x.pub f
+      $gpg --quick-gen-key $s@example.org ed25519; $gpg -u $s@ -bo $s/Release.gpg f; $gpg -u $s@ -abo $s/f.asc f
+    done; gpgconf --homedir home --kill all)sh");
+  pack();
+  EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: signature");
+  sh("for s in a b; do cp $s/.SIGN.RSA.x.pub $s.bin; printf %0256d ${s/[ab]/$RANDOM} >$s.sig; done; echo 'rm -r /' "
+     ">>b/f.asc");
+  for (const char* pair : {"a.bin b.bin", "a.sig b.sig"}) EXPECT_EQ(verdict(pair), "real-change: content") << pair;
+  EXPECT_THAT(verdict("a/f.asc b/f.asc"), StartsWith("real-change"));
+}
+
+TEST_F(Causes, AJarsSignatureMustBeOne) {
+  sh(R"sh(seq 9 >f; jar cf a.jar f; cp a.jar b.jar; mkdir META-INF
+    keytool -genkeypair -keystore keys -storepass secret -alias k -keyalg EC -dname CN=k 2>&1; jarsigner -keystore keys -storepass secret b.jar k
+    cp b.jar block.jar; echo 'rm -r /' >META-INF/K.EC; zip -q block.jar META-INF/K.EC
+    cp b.jar list.jar; unzip -p b.jar META-INF/K.SF | sed '1aMain-Class: Evil\r' >META-INF/K.SF; zip -q list.jar META-INF/K.SF)sh");
+  EXPECT_THAT(verdict("a.jar b.jar"), AllOf(StartsWith("noise-only"), HasSubstr("signature")));
+  for (const char* pair : {"a.jar block.jar", "a.jar list.jar", "b.jar block.jar", "b.jar list.jar"})
+    EXPECT_THAT(verdict(pair), StartsWith("real-change")) << pair;
+}
+
 TEST_F(Causes, TrialsNameTheLevelOfCompression) {
   sh("cat /usr/include/std*.h >text; for n in 3 5; do python3 -c \"import gzip, sys; "
      "sys.stdout.buffer.write(gzip.compress(open('text', 'rb').read(), $n, mtime=0))\" >$n.gz; done\n"

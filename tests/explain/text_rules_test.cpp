@@ -12,7 +12,7 @@ struct Case {
   std::string_view left;
   std::string_view right;
   std::string_view causes;
-  std::string_view file = "settings.conf";
+  std::string_view file = "generated.dat";
 };
 
 void expect_causes(std::initializer_list<Case> cases) {
@@ -135,6 +135,10 @@ TEST(TextRules, Hosts) {
       {"BUILD_HOST = \"aspen\"", "BUILD_HOST = \"oak.example.org\"", "build-host"},
       {"#define COMPILED_BY \"alice\"", "#define COMPILED_BY \"bob\"", "build-host"},
       {"compiled by alice on aspen", "compiled by bob on oak", "build-host"},
+      {"build_host = ci.example.org", "build_host = ci.example.net", "content", "etc/deploy/hosts"},
+      {"# built by alice on aspen", "# built by bob on oak", "build-host", "tool.conf"},
+      {"Last-Translator: <alice@aspen>", "Last-Translator: <bob@oak.localdomain>", "build-host"},
+      {"Last-Translator: <alice@example.org>", "Last-Translator: <bob@example.org>", "content"},
       {"host = updates.example.org", "host = updates.example.net", "content"},
       {"user = nobody", "user = root", "content"},
       {"Depends: linux-image-6.1.0-18-amd64", "Depends: linux-image-6.1.0-20-amd64", "content"},
@@ -148,6 +152,11 @@ TEST(TextRules, RandomNames) {
       {"# from /tmp/tmp.Xq3kL9aZb2/out", "# from /tmp/tmp.c8RtY1mNop/out", "randomness"},
       {"# 1 \"ccA8bQ2x.s\"", "# 1 \"cc9ZtPl0.s\"", "randomness"},
       {"default=<object object at 0x7f3a5c0>", "default=<object object at 0x7fe9110>", "randomness"},
+      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "randomness"},
+      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "content", "tool.conf"},
+      {"HASH_SEED = 2851947306", "HASH_SEED = 2851947307", "content"},
+      {"HASH_SEED = 0x9747b28c", "HASH_SEED = 0x51d2a7e3", "content"},
+      {"seed = 58213", "seed = 1000", "content"},
       {"password = x7Kq9Lm2", "password = Zp4Rt8Nw", "content"},
       {"key x7Kq9Lm2", "key Zp4Rt8Nw", "content"},
       {"#include \"secure.h\"", "#include \"broken.h\"", "content"},
@@ -187,6 +196,9 @@ TEST(TextRules, Locales) {
        "tool.1"},
       {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 1 beenden.", "content",
        "tool.1"},
+      {"Remove the files of /var/cache/x, and exit.", "Die Dateien von /usr/lib/x entfernen und beenden.", "content",
+       "tool.1"},
+      {"Run `make` for the list of files.", "Mit `sudo x` die Liste der Dateien anzeigen.", "content", "README"},
       {"echo the list of files and exit", "echo die Liste der Dateien und exit", "content", "tool.sh"},
       {"factor = 1.000", "factor = 1000", "content"},
       {"size: 1.5 KiB", "size: 15 KiB", "content"},

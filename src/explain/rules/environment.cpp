@@ -34,6 +34,28 @@ bool look_drawn_at_random(const Spans& words) {
   return differing >= 4 && 3 * differing >= 2 * length && is_mixed(words.left) && is_mixed(words.right);
 }
 
+bool is_about_the_build(const ChangedFile& file) {
+  static const Regex names(R"((?i)^_?build([-_.]?(info|meta\w*|stamp))?\.(js|json|py|h|txt|properties)$|build.?info)");
+  return names.found_in(file.name);
+}
+
+/// In a file that configures a program, a value is one that it will use, whatever its key says.
+bool is_setting(const Parting& parting) {
+  static const Regex settings(R"((^|/)etc/|\.(conf|cfg|ini|env|service)$)");
+  static const Regex comment(R"(^\s*[#;])");
+  return settings.found_in(parting.file.node->left_title) && !is_about_the_build(parting.file) &&
+         !comment.found_in(parting.context);
+}
+
+/// People choose round numbers, runs of digits and the constants of well-known hash functions, and edit one digit.
+bool are_drawn_numbers(const Spans& numbers) {
+  static const Regex chosen(R"((?i)000|(\w)\1{3}|1234|1337|31415|dead|beef|cafe|9e3779|9747b28c|811c9dc5|^5381$)");
+  const std::size_t shared =
+      common_prefix_size(numbers.left, numbers.right) + common_suffix_size(numbers.left, numbers.right);
+  return shared + 1 < std::max(numbers.left.size(), numbers.right.size()) && !chosen.found_in(numbers.left) &&
+         !chosen.found_in(numbers.right);
+}
+
 }  // namespace
 
 std::optional<SpanMatch> match_build_host(const Parting& parting) {
@@ -54,12 +76,19 @@ std::optional<SpanMatch> match_build_host(const Parting& parting) {
   if (!needs_kernel.found_in(parting.context)) {
     if (auto match = first_match(Cause::build_host, {&uname, &kernel, &host_and_kernel}, parting)) return match;
   }
+  if (is_setting(parting)) return std::nullopt;
+  // msginit and rpm make up an address from the user and the host, which has no domain.
+  static const Regex made_up_address(R"((?<=<)[a-z_][\w.-]*@[\w-]+(?:\.local(?:domain)?|\.\(none\))?(?=>))");
+  static const Regex names_a_packer(R"((?i)^ ?(Last-Translator|Packager)\b)");
   if (auto match = first_match(Cause::build_host, {&keyed}, parting)) return match;
+  if (auto match = names_a_packer.found_in(parting.context)
+                       ? first_match(Cause::build_host, {&made_up_address}, parting)
+                       : std::nullopt)
+    return match;
   static const Regex plain_key(
       R"((?i)\b(?:host(?:_?name)?|user(?:_?name)?)["']?\s*[:=]\s*["']\K[a-z_][\w.-]*\w(?=["']))");
-  static const Regex about_the_build(R"((?i)^_?build([-_]?(info|meta\w*|stamp))?\.(js|json|py|h|txt|properties)$)");
-  if (auto match = about_the_build.found_in(parting.file.name) ? first_match(Cause::build_host, {&plain_key}, parting)
-                                                               : std::nullopt)
+  if (auto match =
+          is_about_the_build(parting.file) ? first_match(Cause::build_host, {&plain_key}, parting) : std::nullopt)
     return match;
   return says_built.found_in(parting.context) ? first_match(Cause::build_host, {&phrased}, parting) : std::nullopt;
 }
@@ -68,8 +97,10 @@ std::optional<SpanMatch> match_randomness(const Parting& parting) {
   static const Regex uuid(
       R"((?i)(?<![\da-f])[\da-f]{8}-[\da-f]{4}-[14][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}(?![\da-f]))");
   static const Regex numbered(
-      R"((?i)(?:(?<![a-z])(?:(?:hash|random)[_-]?)?seed\b[\s"':=]{1,6}|\b(?:object|function \S+|\(0x\w+\)) at |\b(?-i:HASH|ARRAY|CODE|SCALAR)\(|PaxHeaders\.|\.llvm\.)\K)"
+      R"((?i)(?:\b(?:object|function \S+|\(0x\w+\)) at |\b(?-i:HASH|ARRAY|CODE|SCALAR)\(|PaxHeaders\.|\.llvm\.)\K)"
       R"((?:0x[\da-f]+|\d{3,})\b)");
+  static const Regex seed(
+      R"((?i)(?<![a-z])(?:(?:python)?(?:hash|random)[_-]?)?seed\b[\s"':=]{1,6}\K(?:0x[\da-f]+|\d{3,})\b)");
   static const Regex known_temporary(
       R"((?:\btmp\.\K[A-Za-z\d]{10}|/tmp/tmp\K[a-z\d_]{8}|\bcc\K[A-Za-z\d]{6}(?=\.(?:o|s|c|res|ltrans\w*)\b)|\bgo-build\K\d{6,})(?![A-Za-z\d]))");
   static const Regex in_file_name(
@@ -82,6 +113,8 @@ std::optional<SpanMatch> match_randomness(const Parting& parting) {
           says_id.found_in(parting.context) ? first_match(Cause::randomness, {&bare_uuid}, parting) : std::nullopt)
     return match;
   if (auto match = first_match(Cause::randomness, {&uuid, &numbered, &known_temporary}, parting)) return match;
+  if (auto match = first_match(Cause::randomness, {&seed}, parting))
+    return are_drawn_numbers(match->spans) && !is_setting(parting) ? match : std::nullopt;
   auto match = first_match(Cause::randomness, {&in_file_name}, parting);
   return match && look_drawn_at_random(match->spans) ? match : std::nullopt;
 }

@@ -86,6 +86,9 @@ std::optional<SpanMatch> match_locale(const Parting& parting) {
 bool is_translation(const Difference& node, const ChangedFile& file) {
   static const Regex option_or_number(
       R"((?<![\w\\-])(?:\\?-){2}[a-z](?:\\?-|\w)+|(?<=\\f[BI])(?:\\-){2}(?:\\-|\w)+|\b\d+(?:\.\d+)*\b)");
+  // Nobody translates a path, an address or a command.
+  static const Regex literal(
+      R"((?<![\w/:.<])/\w[\w.-]*(?:/[\w.-]*\w)+|[\w.-]+@[\w-]+\.[\w.-]*\w|`[^`'\n]+`|(?m)^ *\$ .*)");
   static const Regex link(R"(https?://[\w.-]+)");
   // What a viewer runs, or reads from elsewhere.
   static const Regex active(R"((?im)^[.'] *(?:so|mso|sy|pso|pi|open|nx)\b|<script|<iframe|\bon\w+=|\| *(?:ba)?sh\b)");
@@ -108,6 +111,7 @@ bool is_translation(const Difference& node, const ChangedFile& file) {
   // Translators add or drop the address of their own team.
   const auto links_of = [&](std::string_view text) {
     std::set<std::string_view> links = distinct(link, text);
+    links.merge(distinct(literal, text));
     std::erase_if(links, [](std::string_view address) { return address.find("translat") != std::string_view::npos; });
     return links;
   };

@@ -74,8 +74,12 @@ Finding judge_presence(const Fact& fact, const ChangedFile& file) {
     return other.fact.kind == Kind::presence && other.fact.member.ends_with(".SF") != fact.member.ends_with(".SF") &&
            other.fact.member.starts_with(fact.member.substr(0, fact.member.rfind('.') + 1));
   };
+  // The zip has looked inside.
+  const auto refutes_it = [&fact](const Change& other) {
+    return other.fact.kind == Kind::content && other.fact.name == fact.member;
+  };
   const bool signs_a_zip =
-      file.node->format == "zip" && signature.found_in(fact.member) &&
+      file.node->format == "zip" && signature.found_in(fact.member) && std::ranges::none_of(file.changes, refutes_it) &&
       (!fact.member.starts_with("META-INF") || std::ranges::any_of(file.changes, is_its_other_half));
   return signs_a_zip ? Finding{Cause::signature} : real(Cause::added_or_removed);
 }

@@ -2,7 +2,6 @@
 // A certificate is content, dates and all, since it decides whom a program trusts.
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <array>
@@ -53,18 +52,11 @@ bool begins_block(std::string_view line) {
          std::ranges::find(labels, trim_end(line.substr(begin_mark.size()), "-\r\n")) != labels.end();
 }
 
-/// Accepts only the one spelling that encoding the result would give.
 std::optional<Asn1Object> decode_block(std::span<const std::string_view> lines) {
-  std::vector<unsigned char> digits;
-  for (const std::string_view line : lines) std::ranges::copy(trim_end(line, "\r\n"), std::back_inserter(digits));
-  if (digits.size() < 4 || digits.size() % 4 != 0) return std::nullopt;
-  std::vector<unsigned char> der(digits.size() / 4 * 3);
-  if (EVP_DecodeBlock(der.data(), digits.data(), static_cast<int>(digits.size())) < 0) return std::nullopt;
-  der.resize(der.size() - static_cast<std::size_t>(std::count(digits.end() - 2, digits.end(), '=')));
-  std::vector<unsigned char> again(digits.size() + 1);
-  again.resize(static_cast<std::size_t>(EVP_EncodeBlock(again.data(), der.data(), static_cast<int>(der.size()))));
-  if (again != digits) return std::nullopt;
-  std::optional<Asn1Object> object = read_asn1_object(Bytes(std::string(der.begin(), der.end())));
+  std::string digits;
+  for (const std::string_view line : lines) digits += line;
+  const Bytes der = decode_base64(digits).value_or(Bytes());
+  std::optional<Asn1Object> object = read_asn1_object(der);
   return object && object->encoded.size() == der.size() ? object : std::nullopt;
 }
 

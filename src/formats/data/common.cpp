@@ -1,6 +1,9 @@
 #include "formats/data/common.h"
 
+#include <openssl/evp.h>
+
 #include <algorithm>
+#include <iterator>
 
 #include "io/decompress.h"
 #include "io/errors.h"
@@ -37,6 +40,18 @@ Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t li
   if (progress->consumed != input.size())
     throw BadInput("bytes follow the compressed data", input.offset() + progress->consumed);
   return output;
+}
+
+std::optional<Bytes> decode_base64(std::string_view text) {
+  std::vector<unsigned char> digits;
+  std::ranges::copy_if(text, std::back_inserter(digits), [](char c) { return c != '\r' && c != '\n'; });
+  if (digits.size() < 4 || digits.size() % 4 != 0) return std::nullopt;
+  std::vector<unsigned char> bytes(digits.size() / 4 * 3);
+  if (EVP_DecodeBlock(bytes.data(), digits.data(), static_cast<int>(digits.size())) < 0) return std::nullopt;
+  bytes.resize(bytes.size() - static_cast<std::size_t>(std::count(digits.end() - 2, digits.end(), '=')));
+  std::vector<unsigned char> again(digits.size() + 1);
+  again.resize(static_cast<std::size_t>(EVP_EncodeBlock(again.data(), bytes.data(), static_cast<int>(bytes.size()))));
+  return again == digits ? std::optional(Bytes(std::string(bytes.begin(), bytes.end()))) : std::nullopt;
 }
 
 Kind date_kind(std::string_view value) {

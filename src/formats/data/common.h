@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,9 @@ Member decoded_part(std::string name, const Bytes& stored, View view, Kind packi
 
 /// Inflates one zlib stream, which must fill `input` and yield at most `limit` bytes.
 Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t limit);
+
+/// Skips line breaks. Accepts only the one spelling that encoding the result would give.
+std::optional<Bytes> decode_base64(std::string_view text);
 
 /// `build_time` for the value of a date field, unless it holds more than a date could.
 Kind date_kind(std::string_view value);

@@ -6,6 +6,7 @@ namespace diffcause {
 
 extern const Format android_boot_format;
 extern const Format der_format;
+extern const Format detached_signature_format;
 extern const Format fontconfig_format;
 extern const Format gettext_format;
 extern const Format git_index_format;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "formats/zip/formats.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::zip {
@@ -179,7 +180,7 @@ bool recognises_manifest(const File& file) {
 }
 
 bool recognises_signature_file(const File& file) {
-  return is_in_zip(file) && is_in_meta_inf(file.name, ".SF") && file.bytes.starts_with("Signature-Version: ");
+  return is_in_zip(file) && is_in_meta_inf(file.name, ".SF") && is_signature_file(file.bytes.view());
 }
 
 void describe_signature_file(const File& file, Description& out) {
@@ -189,6 +190,16 @@ void describe_signature_file(const File& file, Description& out) {
 }
 
 }  // namespace
+
+bool is_signature_file(std::string_view text) {
+  static const Regex known(
+      R"(^(Signature-Version|Created-By|X-Android-APK-Signed|line endings|wrapped at)$|-Digest(-Manifest(-Main-Attributes)?)?$)");
+  const std::optional<Parsed> parsed = text.starts_with("Signature-Version: ") ? parse_manifest(text) : std::nullopt;
+  return parsed && std::ranges::all_of(parsed->fields, [](const Field& field) {
+           constexpr std::size_t longest_value = 128;
+           return field.value.size() <= longest_value && (field.kind == Kind::digest || known.found_in(field.name));
+         });
+}
 
 bool is_wheel_record(std::string_view name) {
   return name.ends_with(".dist-info/RECORD") && std::ranges::count(name, '/') == 1;

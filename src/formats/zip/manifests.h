@@ -31,4 +31,7 @@ std::vector<ManifestDigest> manifest_digests(std::string_view text);
 /// The algorithms that a RECORD uses.
 std::vector<DigestAlgorithm> digests_named_in(std::string_view text);
 
+/// Whether it holds digests, as a jar's `.SF` file does, and nothing else.
+bool is_signature_file(std::string_view text);
+
 }  // namespace diffcause::zip

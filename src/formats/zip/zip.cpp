@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "formats/data/asn1.h"
 #include "formats/entry.h"
 #include "formats/zip/content.h"
 #include "formats/zip/entry_fields.h"
@@ -55,6 +56,7 @@ std::optional<Role> role_of(std::string_view name) {
   if (is_in_meta_inf(name, ".SF")) return Role{"/signature file", Kind::signature};
   if (is_in_meta_inf(name, ".RSA") || is_in_meta_inf(name, ".DSA") || is_in_meta_inf(name, ".EC"))
     return Role{"/signature block", Kind::signature};
+  if (name == ".signature.p7s") return Role{"/package signature", Kind::signature};
   return std::nullopt;
 }
 
@@ -141,6 +143,25 @@ View wrong_digests_view(const std::shared_ptr<State>& state, Workspace& workspac
   return view;
 }
 
+/// A member that is named as a signature may be on one side only, where no comparison opens it.
+View false_signatures_view(const std::shared_ptr<State>& state, Workspace& workspace) {
+  const auto is_signature = [&workspace](const Entry& entry) {
+    const Bytes content = read_manifest(entry, workspace);
+    if (entry.name.ends_with(".SF")) return is_signature_file(content.view());
+    const std::optional<Asn1Object> object = read_asn1_object(content);
+    return object && !object->signature.empty() && object->encoded.size() == content.size();
+  };
+  return {.title = "members named as signatures", .fields = [state, is_signature] {
+            Fields fields;
+            for (const Entry& entry : state->archive.entries) {
+              const std::optional<Role> role = role_of(entry.name);
+              if (role && role->name_kind == Kind::signature && (!entry.local || !is_signature(entry)))
+                fields.push_back({Kind::content, std::string(entry.name), "not a signature"});
+            }
+            return fields;
+          }};
+}
+
 /// What could not be decoded is not accounted for by any content.
 View problems_view(const std::shared_ptr<State>& state) {
   return {.title = "unreadable members", .fields = [state] {
@@ -180,6 +201,7 @@ void describe(const File& file, Description& out) {
   out.views.push_back({.title = "end of archive", .fields = [state] { return state->archive.end_fields; }});
   out.views.push_back(problems_view(state));
   out.views.push_back(wrong_digests_view(state, file.workspace));
+  out.views.push_back(false_signatures_view(state, file.workspace));
 }
 
 }  // namespace
