@@ -6,11 +6,24 @@
 #include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <random>
 #include <set>
 #include <sstream>
 
 namespace diffcause {
+
+ByteEdit edit_one_byte(std::string bytes, std::mt19937& random) {
+  const std::size_t offset = random() % bytes.size();
+  const unsigned bit = random() % 8;
+  switch (random() % 4) {
+    case 0: return {std::move(bytes.erase(offset, 1)), fmt::format("deleting the byte at offset {}", offset)};
+    case 1:
+      return {std::move(bytes.insert(offset, 1, static_cast<char>(bit * bit))),
+              fmt::format("inserting {} at offset {}", bit * bit, offset)};
+    default:
+      bytes[offset] = static_cast<char>(bytes[offset] ^ (1 << bit));
+      return {std::move(bytes), fmt::format("flipping bit {} at offset {}", bit, offset)};
+  }
+}
 
 Sandbox::Sandbox() {
   std::string pattern = std::filesystem::temp_directory_path() / "diffcause-test-XXXXXX";
@@ -78,13 +91,10 @@ void Sandbox::expect_no_byte_hides(std::string_view left, std::string_view right
   const std::string original = read(right);
   std::mt19937 random(1);
   for (int attempt = 0; attempt < tries; ++attempt) {
-    const std::size_t offset = random() % original.size();
-    const unsigned bit = random() % 8;
-    std::string flipped = original;
-    flipped[offset] = static_cast<char>(flipped[offset] ^ (1 << bit));
-    if (flipped == read(left)) continue;
-    write(right, flipped);
-    EXPECT_TRUE(report(arguments) != before) << "bit " << bit << " at offset " << offset << " of " << right << " hides";
+    const auto [edited, how] = edit_one_byte(original, random);
+    if (edited == read(left)) continue;
+    write(right, edited);
+    EXPECT_TRUE(report(arguments) != before) << how << " of " << right << " hides";
   }
   write(right, original);
 }

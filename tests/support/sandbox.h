@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <random>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,14 @@ struct Outcome {
   std::string out;
   std::string err;
 };
+
+struct ByteEdit {
+  std::string result;
+  std::string how;
+};
+
+/// Flips a bit, or inserts or deletes a byte.
+ByteEdit edit_one_byte(std::string bytes, std::mt19937& random);
 
 /// A fixture with a temporary folder, in which tests make their inputs with real tools and run the real program.
 class Sandbox : public testing::Test {
@@ -39,7 +48,7 @@ class Sandbox : public testing::Test {
   /// The verdict and the sorted causes, such as `real-change: archive-mtime content`.
   [[nodiscard]] std::string verdict(std::string_view arguments) const;
 
-  /// Flips one bit at a time in `right`, at `tries` seeded places, and expects each flip to change the report.
+  /// Edits one byte at a time in `right`, at `tries` seeded places, and expects each edit to change the report.
   void expect_no_byte_hides(std::string_view left, std::string_view right, int tries = 60) const;
 
  private:

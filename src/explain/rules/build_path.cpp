@@ -16,13 +16,23 @@ bool is_name_character(char c) {
          static_cast<unsigned char>(c) >= 0x80;
 }
 
+bool is_build_area(std::string_view directory) {
+  static const Regex area(
+      R"(^/(usr/(local/)?src|usr/ports|usr/obj|dev/shm|var/tmp|var/folders)\b|build|jenkins|workspace|/mock/)");
+  return area.found_in(directory);
+}
+
 /// Where programs are installed and configured. Nobody builds there, and a change there matters.
 bool is_system_directory(std::string_view directory) {
   static const Regex system(
-      R"((?i)^(/(usr|etc|s?bin|lib\d*|boot|dev|proc|sys|opt|srv|var|run|rustc|nix/store)|[a-z]:\\(Windows|Program))(\b|$))");
-  static const Regex build_area(
-      R"(^/(usr/(local/)?src|usr/ports|usr/obj|dev/shm|var/tmp|var/folders)\b|build|jenkins|workspace|/mock/)");
-  return system.found_in(directory) && !build_area.found_in(directory);
+      R"((?i)^(/(usr|etc|s?bin|lib\d*|boot|dev|proc|sys|rustc|nix/store)|[a-z]:\\(Windows|Program))(\b|$))");
+  return system.found_in(directory) && !is_build_area(directory);
+}
+
+/// Where services keep their data. Some people build there too, but it takes firm evidence.
+bool is_data_directory(std::string_view directory) {
+  static const Regex data(R"(^/(opt|srv|var|run)(/|$))");
+  return data.found_in(directory) && !is_build_area(directory);
 }
 
 std::optional<std::pair<std::string, std::string>> replaced_directories(std::string_view left, std::string_view right) {
@@ -83,7 +93,8 @@ void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
 void BuildPaths::weigh(const Spans& paths, const std::string& context, const ChangedFile& file) {
   static const Regex says_build(
       R"((?i)(build|src|source|obj|top|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
-      R"((built|compiled|configured|generated)\b.{0,50} (in|from|at|under) /)");
+      R"((built|compiled|configured|generated)\b.{0,50} (in|at|under) /)");
+  static const Regex says_source(R"((?i)(built|compiled|configured|generated)\b.{0,50} from /)");
   static const Regex run_path(R"(R(UN)?PATH|LC_RPATH)");
   static const Regex build_tree(R"((?i)/(\.libs|_?build[\w.-]*|debian/tmp|obj[\w.-]*|target|bazel-out|blib)(/|$))");
 
@@ -98,11 +109,14 @@ void BuildPaths::weigh(const Spans& paths, const std::string& context, const Cha
   tails.emplace(tail);
   // In a script, a path is something that it will use.
   const bool only_recorded = file.is_compiled() || file.is_documentation() || run_path.found_in(context);
+  const bool is_named =
+      is_source_file(tail, file) || says_build.found_in(context) || (!tail.empty() && says_source.found_in(context));
+  const bool is_suggested =
+      (in_build_trees && (only_recorded || tails.size() > 1)) || (tails.size() >= replaced_throughout && only_recorded);
   if (is_source_file(tail, file) && file.is_compiled()) {
     learn(directories);
-  } else if (is_source_file(tail, file) || says_build.found_in(context) ||
-             (in_build_trees && (only_recorded || tails.size() > 1)) ||
-             (tails.size() >= replaced_throughout && only_recorded)) {
+  } else if (is_named ||
+             (is_suggested && !is_data_directory(directories->first) && !is_data_directory(directories->second))) {
     likely_.push_back(*directories);
   }
 }
