@@ -130,6 +130,20 @@ bool ChangedFile::is_documentation() const {
   return !is_compiled() && names.found_in(node->left_title);
 }
 
+bool ChangedFile::is_instructions() const {
+  static const Regex names(
+      R"(\.(sh|bash|py|pl|pm|rb|[cm]?js|ts|lua|php|tcl|el|[ch](pp)?|cc|go|rs|java|sql|conf|cfg|ini|env|ya?ml|toml|service|timer|rules)$)"
+      R"(|(^|/)(etc/|s?bin/|libexec/|(pre|post)(inst|rm)$))");
+
+  return node->format == "text" && names.found_in(node->left_title) && !is_about_the_build() && !is_documentation();
+}
+
+bool ChangedFile::is_about_the_build() const {
+  static const Regex names(
+      R"((?i)^_*(build|version)([-_.]?(meta\w*|stamp))?_*\.(js|json|py|h|txt|properties)$|(build|pkg).?info)");
+  return names.found_in(name);
+}
+
 std::deque<ChangedFile> changed_files(const Difference& root) {
   std::deque<ChangedFile> files;
   collect(root, files.emplace_back(ChangedFile{.name = base_name(root.left_title), .node = &root}), files);

@@ -34,6 +34,10 @@ struct ChangedFile {
   [[nodiscard]] bool is_compiled() const;
   /// Whether it is meant for people to read, and not for a program.
   [[nodiscard]] bool is_documentation() const;
+  /// Whether it is text that a program runs or is configured by, and no mere record of the build.
+  [[nodiscard]] bool is_instructions() const;
+  /// Whether its name says that it is such a record.
+  [[nodiscard]] bool is_about_the_build() const;
 };
 
 /// In the order of the report.

@@ -127,11 +127,24 @@ void settle_archivers(std::vector<JudgedFile>& files) {
   }
 }
 
+/// An archiver writes the header of a stored member in another way than that of a compressed one.
+void settle_methods(JudgedFile& file) {
+  std::set<std::string_view> members;
+  for (const auto& [fact, node] : file.file->changes) {
+    if (fact.kind == Kind::compression && fact.name == "method") members.insert(fact.member);
+  }
+  for (Judged& judged : file.findings) {
+    if (judged.finding.is(Cause::serialization) && members.contains(judged.change->fact.member))
+      judged.finding = {Consequence::packing};
+  }
+}
+
 }  // namespace
 
 void settle(std::vector<JudgedFile>& files) {
   for (const Build& build : builds_of(files)) settle_build(build);
   settle_archivers(files);
+  for (JudgedFile& file : files) settle_methods(file);
   // A tool that some other file records is harmless only if no code changed anywhere.
   if (std::ranges::none_of(files, [](const JudgedFile& file) { return file.has(Cause::code); })) return;
   for (JudgedFile& file : files) {

@@ -41,7 +41,7 @@ bool is_reference(const Parting& parting, std::string_view text_before) {
   static const Regex dependency(
       R"((?i)\b(depends|dependencies|recommends|suggests|requires?|conflicts|breaks|provides|api.?version)\b|nightly-|(?-i:\b(PART)?UUID=))");
   static const Regex manifest(
-      R"((?i)^(go\.(mod|sum)|requirements.*\.txt|Dockerfile|.*\.(gradle|lock)|package-lock\.json)$)");
+      R"((?i)^(go\.(mod|sum)|requirements.*\.txt|(Docker|Container)file|.*\.(gradle|lock)|package-lock\.json)$)");
   return in_address.found_in(text_before.substr(text_before.size() - std::min(text_before.size(), 8 * reach))) ||
          (!parting.file.is_documentation() && dependency.found_in(parting.context)) ||
          manifest.found_in(parting.file.name);
@@ -54,8 +54,18 @@ std::string_view after_word(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-std::string context_at(const Fact& fact, std::size_t at) {
-  return fact.name + " " + fact.left->substr(before(at), 2 * reach);
+bool Parting::is_in_statement() const {
+  static const Regex in_comment(R"(^\s*(#(?!\s*(define|include|if|!))|[;*%]|--|"""|=\w)|(^|\s)(//|#\s)|/\*(?!.*\*/))");
+  static const Regex rpm_script(R"(^((PRE|POST)(IN|UN|TRANS)|TRIGGERSCRIPTS)\b)");
+  return (file.is_instructions() || rpm_script.found_in(context)) && !in_comment.found_in(lead);
+}
+
+Parting parting_of(const Fact& fact, const ChangedFile& file, std::string_view left, std::string_view right,
+                   std::size_t at) {
+  const std::string_view whole = *fact.left;
+  const std::size_t place = position_in(whole, left) + at;
+  const std::string_view around = whole.substr(before(place), 2 * reach);
+  return {left, right, at, fact.name + " " + std::string(around), around.substr(0, place - before(place)), file};
 }
 
 std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting) {
@@ -94,7 +104,7 @@ std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, co
     // In a binary, a string that grows takes the place of the zeros after it.
     if (!findings.empty() && trim_end(left, "\0"sv) == trim_end(right, "\0"sv)) break;
     const std::size_t at = common_prefix_size(left, right);
-    const Parting parting{left, right, at, context_at(fact, position_in(whole, left) + at), file};
+    const Parting parting = parting_of(fact, file, left, right, at);
     std::optional<SpanMatch> match = first_match(rules.by_evidence, parting);
     if (!match && !is_reference(parting, whole.substr(0, position_in(whole, left) + at)))
       match = first_match(rules.by_shape, parting);

@@ -21,7 +21,12 @@ struct Parting {
   std::size_t at = 0;
   /// The name of the field, and the text around the parting on the left: what says what the value is for.
   std::string context;
+  /// The left value up to the parting, from no further back than the context.
+  std::string_view lead;
   const ChangedFile& file;
+
+  /// Whether a program will act on it. Such a value is noise only if its line says that it is about the build.
+  [[nodiscard]] bool is_in_statement() const;
 };
 
 /// The two spellings of something that covers a parting. They start at the same place.
@@ -37,8 +42,9 @@ struct SpanMatch {
 
 using SpanRule = std::function<std::optional<SpanMatch>(const Parting&)>;
 
-/// The name of a fact, and its left value around `at`.
-std::string context_at(const Fact& fact, std::size_t at);
+/// The parting of `left` and `right`, which are the ends of the two values of a fact.
+Parting parting_of(const Fact& fact, const ChangedFile& file, std::string_view left, std::string_view right,
+                   std::size_t at);
 
 /// Matches of `pattern` on both sides that cover the parting.
 std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting);

@@ -49,6 +49,12 @@ TEST_F(Causes, ADateThatGrowsAndShiftsWhatFollows) {
   }
 }
 
+TEST_F(Causes, TheTimeAndTheDateSideBySide) {
+  sh(R"sh(echo 'int printf(const char*, ...); int main(void) { return printf("%s %s", __DATE__, __TIME__); }' >t.c
+    SOURCE_DATE_EPOCH=1580640000 gcc -s t.c -o a; SOURCE_DATE_EPOCH=1733991127 gcc -s t.c -o b)sh");
+  EXPECT_EQ(verdict("a b"), "noise-only: timestamp");
+}
+
 TEST_F(Causes, ALongerBuildPathInAProgramWithAnyCompiler) {
   for (const char* compiler : {"gcc", "clang-19 -fuse-ld=lld", "gcc -g", "gcc -c"}) {
     sh(fmt::format(
@@ -71,7 +77,8 @@ TEST_F(Causes, ALengthBesideItsStringFollowsFromIt) {
 
 TEST_F(Causes, TheDirectoryInAWindowsProgramsLineTables) {
   sh("for d in x further; do mkdir $d; cd $d; echo 'int start(void) { return 1; }' >m.c\n"
-     "clang-19 --target=x86_64-windows-gnu -gdwarf-5 -fuse-ld=lld -nostdlib -Wl,-e,start,--no-insert-timestamp m.c -o "
+     "clang-19 --target=x86_64-windows-gnu -gdwarf-5 -fuse-ld=lld -nostdlib -Wl,-e,start,--no-insert-timestamp "
+     "$PWD/m.c -o "
      "../$d.exe; cd ..; done");
   EXPECT_EQ(verdict("x.exe further.exe"), "noise-only: build-path");
 }
@@ -159,6 +166,19 @@ TEST_F(Causes, AJarsSignatureMustBeOne) {
   EXPECT_THAT(verdict("a.jar b.jar"), AllOf(StartsWith("noise-only"), HasSubstr("signature")));
   for (const char* pair : {"a.jar block.jar", "a.jar list.jar", "b.jar block.jar", "b.jar list.jar"})
     EXPECT_THAT(verdict(pair), StartsWith("real-change")) << pair;
+}
+
+TEST_F(Causes, TheOffsetsInAnInfoManualFollowItsDate) {
+  sh(R"sh(for s in a:'10 May 2022' b:'17 November 2023'; do
+    printf '@setfilename m.info\n@node Top\n@top M\nOf %s.\n@menu\n* Use::\n@end menu\n@node Use\n@chapter Use\nRun it.\n@bye\n' "${s#*:}" >m.texi
+    makeinfo m.texi; mv m.info ${s%:*}.info; done; sed 's/Run it/Ban it/' b.info >c.info)sh");
+  EXPECT_EQ(verdict("a.info b.info"), "noise-only: timestamp");
+  EXPECT_EQ(verdict("a.info c.info"), "real-change: content timestamp");
+}
+
+TEST_F(Causes, HeadersFollowTheMethodOfCompression) {
+  sh("d=--date=2020-01-01T00:00:00Z; jar -c $d -f a.jar p.c; jar -c $d -0 -f b.jar p.c");
+  EXPECT_EQ(verdict("a.jar b.jar"), "noise-only: compression");
 }
 
 TEST_F(Causes, TrialsNameTheLevelOfCompression) {

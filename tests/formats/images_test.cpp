@@ -48,8 +48,8 @@ INSTANTIATE_TEST_SUITE_P(
     Images, ImageMakers,
     testing::Values(
         "mksquashfs $s $s.img -quiet -comp gzip", "mksquashfs $s $s.img -quiet -comp lz4 -always-use-fragments",
-        "mksquashfs $s $s.img -quiet -comp lzma", "mksquashfs $s $s.img -quiet -comp zstd -no-fragments",
-        "mke2fs -q -t ext2 -d $s $s.img 512k",
+        "mksquashfs $s $s.img -quiet -comp lzo", "mksquashfs $s $s.img -quiet -comp lzma",
+        "mksquashfs $s $s.img -quiet -comp zstd -no-fragments", "mke2fs -q -t ext2 -d $s $s.img 512k",
         "mke2fs -q -t ext4 -b 1024 -g 256 -O meta_bg,^resize_inode -d $s $s.img 1M",
         "mke2fs -q -t ext4 -O inline_data -d $s $s.img 10M", "mkfs.vfat -C $s.img 512; mcopy -smi $s.img $s/etc ::",
         "mkfs.vfat -F 16 -s 1 -C $s.img 4096; mcopy -smi $s.img $s/etc ::",
@@ -83,6 +83,14 @@ TEST_F(Images, Xar) { expect_sees_through("bsdtar --format xar -C $s -cf $s.img 
 TEST_F(Images, SquashfsCompressorIsOnlyCompression) {
   sh("mksquashfs a a.img -quiet -mkfs-time 0 -comp gzip; mksquashfs a b.img -quiet -mkfs-time 0 -comp xz");
   EXPECT_EQ(verdict("a.img b.img"), "noise-only: compression");
+}
+
+TEST_F(Images, LzoDecodesToWhatWasPacked) {
+  sh("cp /bin/ls /usr/include/stdlib.h a; mksquashfs a a.img -quiet -mkfs-time 0");
+  for (const char* algorithm : {"lzo1x_1", "lzo1x_999"}) {
+    sh(fmt::format("mksquashfs a b.img -noappend -quiet -mkfs-time 0 -comp lzo -Xalgorithm {}", algorithm));
+    EXPECT_EQ(verdict("a.img b.img"), "noise-only: compression");
+  }
 }
 
 TEST_F(Images, SquashfsShowsAttributesLinksAndDevices) {

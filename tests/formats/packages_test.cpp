@@ -97,6 +97,13 @@ TEST_F(Packages, AFileAddedToAnRpmIsOnlyThat) {
   EXPECT_EQ(verdict("a-aspen.rpm b-aspen.rpm"), "real-change: added-or-removed") << report("a-aspen.rpm b-aspen.rpm");
 }
 
+TEST_F(Packages, TheBuildIdInAnRpmsClassOfAFileFollowsTheFile) {
+  for_both("(cd $s; echo same >note; echo 'int f;' | gcc -g -shared -xc - -o lib.so; chmod -x lib.so)");
+  rpmbuild("a", "aspen");
+  rpmbuild("b", "aspen");
+  EXPECT_EQ(verdict("a-aspen.rpm b-aspen.rpm"), "noise-only: build-path") << report("a-aspen.rpm b-aspen.rpm");
+}
+
 TEST_F(Packages, OpensLz4LzipAndLzma) {
   sh("seq 100000 >long");
   for (const char* compressor : {"lz4", "lz4 -l", "lz4 -BD -BX -B4", "lzip -0", "xz -0 --format=lzma"}) {

@@ -50,11 +50,15 @@ std::optional<std::pair<std::string, std::string>> replaced_directories(std::str
   return std::pair<std::string, std::string>(left, right);
 }
 
-/// Names that a compiler records, and that a program has no reason to open. Scripts are sources only to their bytecode.
+/// Names that a compiler records, and that a program has no reason to open. Scripts are sources only to their bytecode,
+/// their documentation and their source maps.
 bool is_source_file(std::string_view path, const ChangedFile& file) {
   static const Regex compiled(
       R"(\.(c|h|cc|[ch]pp|[ch]xx|c\+\+|hh|tcc|inl|ipp|cu|mm?|[Ss]|rs|go|[fF](90)?|ad[bs]|hs|mli?|vala|swift|zig|yy?|ll?|pyx|xs|o|obj|pdb|gcda|dwo|pas|java|kt|cs|erl)$)");
-  return compiled.found_in(path) || (file.node->format == "pyc" && path.ends_with(".py"));
+  static const Regex interpreted(R"(\.(py|pm|rb|[cm]?[jt]sx?|s?css|lua)$)");
+  const bool only_cites = file.node->format == "pyc" || file.is_documentation() || file.name.ends_with(".map") ||
+                          file.name.ends_with(".html");
+  return compiled.found_in(path) || (only_cites && interpreted.found_in(path));
 }
 
 bool ends_component(std::string_view text, std::string_view span) {
@@ -78,7 +82,7 @@ BuildPaths::BuildPaths(const std::deque<ChangedFile>& files) {
 
 void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
   static const Regex absolute_path(
-      R"((?:(?:(?<![\w./~+\-])|(?<=-[IL]))/|(?<!\w)[A-Za-z]:[\\/])[\w./\\~+@%#\-\x80-\xff]*[\w~+@%#\-\x80-\xff])");
+      R"((?:(?:(?<![\w./~+\-])|(?<=-[IL])|(?<=file://))/(?!/)|(?<!\w)[A-Za-z]:[\\/])[\w./\\~+@%#\-\x80-\xff]*[\w~+@%#\-\x80-\xff])");
   const std::string_view left = *fact.left;
   const std::string_view right = *fact.right;
   const auto after = [](std::string_view text, std::string_view path) {
@@ -86,18 +90,21 @@ void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
   };
   for (auto a = absolute_path.find(left), b = absolute_path.find(right); a && b;
        a = after(left, *a), b = after(right, *b)) {
-    if (a != b) weigh({*a, *b}, context_at(fact, position_in(left, *a)), file);
+    if (a != b) weigh({*a, *b}, parting_of(fact, file, left, right, position_in(left, *a)));
   }
 }
 
-void BuildPaths::weigh(const Spans& paths, const std::string& context, const ChangedFile& file) {
+void BuildPaths::weigh(const Spans& paths, const Parting& start) {
   static const Regex says_build(
-      R"((?i)(build|src|source|obj|top|comp)[_ -]?(dir|root|path|tree|folder)|prefix-map|\bPWD\b|)"
-      R"((built|compiled|configured|generated)\b.{0,50} (in|at|under) /)");
-  static const Regex says_source(R"((?i)(built|compiled|configured|generated)\b.{0,50} from /)");
+      R"((?i)(((build|src|source|obj|top|comp|start)[_ -]?(dir|root|path|tree|folder)|\b[PC]WD|_where)\w*\W{1,8}|prefix-map=)\z|)"
+      R"((built|compiled|configured|generated)\b.{0,50} (in|at|under):? \W?\z)");
+  static const Regex is_variable(R"(\$\{?\w+\}?\W*\z)");
+  static const Regex says_source(
+      R"((?i)((built|compiled|configured|generated)\b.{0,50} from( \w+){0,3}|\bsource:) \W?\z)");
   static const Regex run_path(R"(R(UN)?PATH|LC_RPATH)");
   static const Regex build_tree(R"((?i)/(\.libs|_?build[\w.-]*|debian/tmp|obj[\w.-]*|target|bazel-out|blib)(/|$))");
 
+  const ChangedFile& file = start.file;
   const auto directories = replaced_directories(paths.left, paths.right);
   if (!directories || known_.contains(*directories)) return;
   const std::string_view tail = paths.left.substr(directories->first.size());
@@ -108,9 +115,16 @@ void BuildPaths::weigh(const Spans& paths, const std::string& context, const Cha
   std::set<std::string>& tails = seen_[*directories];
   tails.emplace(tail);
   // In a script, a path is something that it will use.
-  const bool only_recorded = file.is_compiled() || file.is_documentation() || run_path.found_in(context);
-  const bool is_named =
-      is_source_file(tail, file) || says_build.found_in(context) || (!tail.empty() && says_source.found_in(context));
+  const bool only_recorded = file.is_compiled() || file.is_documentation() || run_path.found_in(start.context) ||
+                             file.name.ends_with(".la") || file.name.ends_with(".pc");
+  const bool is_used = start.is_in_statement();
+  // The name of a field, or else the words before the path.
+  const std::string_view label =
+      start.lead.empty() ? std::string_view(start.context).substr(0, start.context.find(paths.left.substr(0, 8)))
+                         : start.lead;
+  const bool is_named = (is_source_file(tail, file) && !is_used) ||
+                        (says_build.found_in(label) && !is_variable.found_in(label)) ||
+                        (!tail.empty() && says_source.found_in(label));
   const bool is_suggested =
       (in_build_trees && (only_recorded || tails.size() > 1)) || (tails.size() >= replaced_throughout && only_recorded);
   if (is_source_file(tail, file) && file.is_compiled()) {

@@ -25,7 +25,7 @@ class BuildPaths {
   using Directories = std::pair<std::string, std::string>;
 
   void weigh_paths(const Fact& fact, const ChangedFile& file);
-  void weigh(const Spans& paths, const std::string& context, const ChangedFile& file);
+  void weigh(const Spans& paths, const Parting& start);
   void learn(std::optional<Directories> directories);
 
   std::set<Directories> known_;

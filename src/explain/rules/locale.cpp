@@ -36,14 +36,14 @@ std::optional<std::size_t> language_of(std::string_view text) {
   static const std::vector<Regex> languages = [] {
     std::vector<Regex> patterns;
     for (const std::string_view words : {
-             "the|and|of|to|is|for|with|this|not|or|on|by|from|are|show|print|usage",
+             "the|and|of|to|is|for|with|this|not|or|on|by|from|are|show|print|usage|no|cannot|such",
              "der|die|das|und|nicht|mit|von|für|auf|ist|oder|bei|diese|werden|wird|anzeigen|aufruf",
              "le|les|des|et|est|pour|avec|pas|dans|une|du|sur|cette|afficher|utilisation",
              "el|los|las|del|y|para|con|una|por|esta|muestra|uso",
              "il|gli|della|di|che|per|non|questo|delle|mostra",
              "os|não|uma|em|dos|ao|são|exibe",
              "het|een|van|niet|voor|met|deze|tonen|gebruik",
-             "och|att|inte|för|av|denna|visa|användning",
+             "och|att|inte|för|av|denna|visa|användning|eller|till|är|finns",
              "nie|się|na|jest|oraz|lub|składnia",
              "и|в|не|на|для|или|из|при",
          }) {
@@ -66,6 +66,8 @@ std::optional<std::size_t> language_of(std::string_view text) {
 
 std::optional<SpanMatch> match_locale(const Parting& parting) {
   static const Regex number(R"((?<![\w.,])\d+(?:(?:[.,']|\xc2\xa0|\xe2\x80[\xaf\x99])\d+)*)");
+  // Two kinds of separator, or two of a kind, can be read in one way only.
+  static const Regex is_grouped(R"(^\d{1,3}\D+\d{3}\D+\d)");
   static const Regex has_unit(R"(^ ?(?:%|[kKMGT]i?B|[Bb]ytes|ms|seconds|lines|files|entries|items)\b)");
   static const Regex is_whole_unit(R"(^ ?(?:[Bb]ytes|lines|files|entries|items)\b)");
   static const Regex quote(R"((?:['`"]|\xe2\x80[\x98-\x9e]|\xc2[\xab\xbb](?:\xc2\xa0)?))");
@@ -76,7 +78,10 @@ std::optional<SpanMatch> match_locale(const Parting& parting) {
     const bool may_be_a_fraction = spans->left.size() != spans->right.size() && !is_whole_unit.found_in(unit) &&
                                    value_with(spans->left, '.') != value_with(spans->right, '.') &&
                                    (parse_unsigned(spans->left) || parse_unsigned(spans->right));
-    if (for_people || (has_unit.found_in(unit) && !may_be_a_fraction)) return SpanMatch{{Cause::locale}, *spans};
+    const bool is_for_display = !parting.is_in_statement() && !parting.file.is_compiled() &&
+                                (is_grouped.found_in(spans->left) || is_grouped.found_in(spans->right));
+    if (for_people || is_for_display || (has_unit.found_in(unit) && !may_be_a_fraction))
+      return SpanMatch{{Cause::locale}, *spans};
   }
   const std::optional<Spans> quotes = for_people ? spans_matching(quote, parting) : std::nullopt;
   return quotes && quotes->left.size() + quotes->right.size() > 2 ? std::optional(SpanMatch{{Cause::locale}, *quotes})
@@ -88,7 +93,7 @@ bool is_translation(const Difference& node, const ChangedFile& file) {
       R"((?<![\w\\-])(?:\\?-){2}[a-z](?:\\?-|\w)+|(?<=\\f[BI])(?:\\-){2}(?:\\-|\w)+|\b\d+(?:\.\d+)*\b)");
   // Nobody translates a path, an address or a command.
   static const Regex literal(
-      R"((?<![\w/:.<])/\w[\w.-]*(?:/[\w.-]*\w)+|[\w.-]+@[\w-]+\.[\w.-]*\w|`[^`'\n]+`|(?m)^ *\$ .*)");
+      R"((?<![\w/:.<])/\w[\w.-]*(?:/[\w.-]*\w)+|[\w.\\-]+@[\w-]+\.[\w.-]*\w|`[^`'\n]+`|(?m)^ *\$ .*)");
   static const Regex link(R"(https?://[\w.-]+)");
   // What a viewer runs, or reads from elsewhere.
   static const Regex active(R"((?im)^[.'] *(?:so|mso|sy|pso|pi|open|nx)\b|<script|<iframe|\bon\w+=|\| *(?:ba)?sh\b)");

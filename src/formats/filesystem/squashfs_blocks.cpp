@@ -7,6 +7,7 @@
 
 #include "io/decompress.h"
 #include "io/errors.h"
+#include "io/lzo.h"
 
 namespace diffcause::squashfs {
 namespace {
@@ -70,6 +71,7 @@ Bytes Blocks::decode(const Block& block, std::size_t limit) const {
     case gzip: return with(Codec::zlib);
     case xz: return with(Codec::xz);
     case zstd: return with(Codec::zstd);
+    case lzo: return decode_lzo(block.stored, limit);
     case lz4: return decode_lz4(block.stored, limit);
     case lzma: return decode_lzma(block.stored, limit);
     default: throw BadInput("its compressor, " + compressor_name() + ", is not supported");

@@ -4,6 +4,7 @@
 
 namespace diffcause {
 
+extern const Format info_format;
 extern const Format text_format;
 
 }  // namespace diffcause

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include <set>
+
 #include "formats/executable/formats.h"
 #include "formats/executable/pe/headers.h"
 #include "formats/executable/pe/program.h"
 #include "formats/executable/pe/stamps.h"
 #include "formats/executable/pe/tables.h"
 #include "io/digest.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -79,9 +82,13 @@ Kind kind_of(const Section& section) {
 /// Where the line tables say that it was built. The linker pools these strings, in an order that varies with them.
 Fields source_directories(const Bytes& strings) {
   Fields fields;
+  std::set<std::string_view> seen;
   for (const std::string_view path : split(strings.view(), '\0')) {
     const bool is_absolute = path.starts_with('/') || path.find(':') == 1;
-    if (is_absolute && !path.starts_with("/usr/")) fields.push_back({Kind::build_path, "path", std::string(path)});
+    static const Regex source_name(R"([^/\\]+\.[A-Za-z][a-z\d+]{0,2}$)");
+    if (is_absolute && !path.starts_with("/usr/") && seen.insert(path).second)
+      fields.push_back(
+          {Kind::build_path, std::string(source_name.find(path).value_or("directory")), std::string(path)});
   }
   return fields;
 }

@@ -14,7 +14,7 @@ namespace {
 
 using Role = LoadedSection::Role;
 
-constexpr std::size_t usual_alignment = 16;
+constexpr std::size_t usual_alignment = 32;
 constexpr std::size_t table_alignment = 4;
 constexpr std::size_t most_zero_fill = 64 * mebibyte;
 
@@ -146,7 +146,9 @@ void add_symbols(const Image& image, ProgramDetails& out) {
     const std::uint64_t address = image.base + section->address + symbol.value;
     // The name of a string literal spells out its text.
     const bool is_literal = symbol.name.starts_with("??_C@");
-    table.rows.push_back({is_literal ? "string" : text, {address}, (is_literal ? text : "") + auxiliary_text(symbol)});
+    // A symbol that is named after a section gives the size of one object's share in it, which is compared itself.
+    const std::string details = symbol.name.starts_with(section->name) ? "" : auxiliary_text(symbol);
+    table.rows.push_back({is_literal ? "string" : text, {address}, (is_literal ? text : "") + details});
     if (!is_literal && (symbol.type == function_type || symbol.storage_class == external))
       out.landmarks.push_back(
           {std::string(symbol.name), section->is_code() ? Landmark::Type::function : Landmark::Type::data, address});
