@@ -58,20 +58,50 @@ Cursor apply_flag(Cursor next, Cursor end, Options& options) {
   const std::string& argument = *next++;
   const std::size_t equals = argument.find('=');
   const Flag& flag = find_flag(std::string_view(argument).substr(0, equals));
+  std::string value;
   try {
     if (equals != std::string::npos) {
       if (flag.value.empty()) throw UsageError("takes no value");
-      flag.apply(options, argument.substr(equals + 1));
+      value = argument.substr(equals + 1);
     } else if (!flag.value.empty() && next != end && !next->starts_with("--")) {
-      flag.apply(options, *next++);
-    } else {
-      if (!flag.value.empty() && !flag.value.starts_with('[')) throw UsageError("needs a value");
-      flag.apply(options, "");
+      value = *next++;
+    } else if (!flag.value.empty() && !flag.value.starts_with('[')) {
+      throw UsageError("needs a value");
     }
+    flag.apply(options, value);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{}: {}", flag.name, error.what()));
   }
+  options.given.push_back({flag.name, std::move(value)});
   return next;
+}
+
+/// A flag that would do nothing is refused, lest its effect be counted on.
+void check_action(const Options& options) {
+  static const Regex batch_only("^--(batch|output-dir|reports|shard)$");
+  static const Regex triage_only("^--(triage|csv|packages-csv)$");
+  static const Regex for_triage("^--(text|json|html|css|jobs|no-progress)$");
+  static const Regex for_one_pair(
+      "^--(explain|explain-json|text|html|html-dir|json|markdown|restructured-text|output-empty|load-existing-diff|"
+      "difftool|tool-prefix-binutils|profile|debug)$");
+  using enum Options::Action;
+  const Options::Action action = options.action;
+  if (action != compare && action != batch && action != triage) return;
+  for (const auto& [name, value] : options.given) {
+    if (action == triage && !triage_only.found_in(name) && !for_triage.found_in(name))
+      throw UsageError(fmt::format("{} does not go with --triage", name));
+    if (action != triage && triage_only.found_in(name))
+      throw UsageError(name == "--triage" ? "--triage does not go with --batch"
+                                          : fmt::format("{} needs --triage", name));
+    if (action != batch && batch_only.found_in(name)) throw UsageError(fmt::format("{} needs --batch", name));
+    if (action == batch && for_one_pair.found_in(name))
+      throw UsageError(fmt::format("{} does not go with --batch, whose outputs --reports chooses", name));
+  }
+  const std::size_t paths = options.paths.size();
+  if (action == triage && paths == 0) throw UsageError("--triage needs a file or folder");
+  if (action == batch && paths != 1 && paths != 2)
+    throw UsageError(fmt::format("--batch takes a list or two directories, not {} paths", paths));
+  if (action == batch && options.output_folder.value_or("").empty()) throw UsageError("--batch needs --output-dir");
 }
 
 /// A page cannot hold more than the whole report: its default gives way, and a value that was asked for is an error.
@@ -114,6 +144,7 @@ Options parse_arguments(const std::string& program, std::span<const std::string>
       options.paths.push_back(*next++);
     }
   }
+  check_action(options);
   settle_limits(options);
   options.compare.illustrate = options.html || options.html_folder;
   if (options.stored_report && !options.paths.empty())

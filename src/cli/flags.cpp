@@ -87,6 +87,34 @@ void generate(Options& options, Value what) {
   options.generated = what;
 }
 
+void set_action(Options& options, Options::Action action, Value path) {
+  if (options.action == Options::Action::compare) options.action = action;
+  if (!path.empty()) options.paths.push_back(path);
+}
+
+void set_shard(Options& options, Value value) {
+  const std::vector<std::string_view> parts = split(value, '/');
+  Shard& shard = options.shard;
+  shard = {parse_unsigned(parts.front()).value_or(0), parse_unsigned(parts.back()).value_or(0)};
+  if (parts.size() != 2 || shard.number < 1 || shard.number > shard.count)
+    throw UsageError(fmt::format("'{}' is not I/N with I from 1 to N", value));
+}
+
+void set_reports(Options& options, Value value) {
+  options.reports = {false, false, false};
+  if (value == "none") return;
+  for (const std::string_view word : split(value, ',')) {
+    options.reports.*
+        choice<bool Reports::*>(std::string(trim(word)),
+                                {{"text", &Reports::text}, {"html", &Reports::html}, {"json", &Reports::json}}) = true;
+  }
+}
+
+void set_timeout(Options& options, Value value) {
+  options.timeout = std::chrono::seconds(number(value, 0, 1'000'000'000));
+  options.compare.deadline = Deadline(*options.timeout);
+}
+
 void ignore_flag(Options& /*options*/, Value /*value*/) {}
 
 std::size_t count(Value text) { return number(text, 0, std::size_t{1} << 50U); }
@@ -101,6 +129,22 @@ constexpr auto explanation_flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.explain_json = v; }, own},
     {"--ignore", "CAUSE,...", "Leave out differences with these causes; noise stands for every harmless one",
      add_ignored, own},
+});
+
+constexpr auto many_flags = std::to_array<Flag>({
+    {"--batch", "[LIST]", "Compare the pairs of a list (a name and two paths a line), or the files of two directories",
+     [](Options& o, Value v) { set_action(o, Options::Action::batch, v); }, own},
+    {"--output-dir", "DIR", "Where a batch writes its reports and explanations, and resumes from",
+     [](Options& o, Value v) { o.output_folder = v; }, own},
+    {"--reports", "FORMAT,...", "The reports of a batch: any of text, html and json, or none (default text,html)",
+     set_reports, own},
+    {"--shard", "I/N", "Compare only part I of N of a batch, counting from 1", set_shard, own},
+    {"--triage", "[PATH...]", "Rank the causes in these explanations, reports and folders; takes --text, --json and --html",
+     [](Options& o, Value v) { set_action(o, Options::Action::triage, v); }, own},
+    {"--csv", "FILE", "Write the triage as CSV, with a row for each cause",
+     [](Options& o, Value v) { o.csv = v; }, own},
+    {"--packages-csv", "FILE", "Write it as CSV, with a row for each package",
+     [](Options& o, Value v) { o.packages_csv = v; }, own},
 });
 
 constexpr auto output_flags = std::to_array<Flag>({
@@ -154,8 +198,7 @@ constexpr auto comparison_flags = std::to_array<Flag>({
 });
 
 constexpr auto limit_flags = std::to_array<Flag>({
-    {"--timeout", "SECONDS", "Stop after this long, and report what is known",
-     [](Options& o, Value v) { o.compare.deadline = Deadline(std::chrono::seconds(number(v, 0, 1'000'000'000))); }},
+    {"--timeout", "SECONDS", "Stop after this long, and report what is known; in a batch, for each pair", set_timeout},
     {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
      [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
     {"--max-expansion", "BYTES", "Unpack at most this much in all (default 4 GiB and 2000 times the inputs; 0 is no limit)",
@@ -208,6 +251,7 @@ constexpr auto idle_flags = std::to_array<Flag>({
 constexpr auto groups = std::to_array<FlagGroup>({
     {"Explanation", explanation_flags},
     {"Outputs", output_flags},
+    {"Many pairs", many_flags},
     {"What is compared", comparison_flags},
     {"Limits", limit_flags},
     {"Progress and information", information_flags},

@@ -2,26 +2,24 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 #include <span>
 #include <system_error>
 
 #include "cli/arguments.h"
+#include "cli/batch_command.h"
 #include "cli/flags.h"
 #include "cli/manuals.h"
 #include "cli/monitor.h"
 #include "cli/outputs.h"
 #include "cli/tool_lists.h"
+#include "cli/triage_command.h"
 #include "compare/compare.h"
 #include "io/tasks.h"
 #include "io/text.h"
-#include "report/escape.h"
 #include "report/stored/load.h"
 
 namespace diffcause {
 namespace {
-
-enum ExitStatus { same = 0, different = 1, trouble = 2 };
 
 ExitStatus print(const std::string& text) {
   (Output("-") << text).flush();
@@ -74,6 +72,8 @@ ExitStatus run(const Options& options) {
       // Callers go by the release of diffoscope whose flags they can use.
       return print(options.stands_in_for_diffoscope() ? "diffoscope 315 (diffcause " DIFFCAUSE_VERSION ")\n"
                                                       : "diffcause " DIFFCAUSE_VERSION "\n");
+    case Options::Action::batch: return batch_command(options);
+    case Options::Action::triage: return triage_command(options);
     case Options::Action::compare: break;
   }
   return report(options);
@@ -81,19 +81,16 @@ ExitStatus run(const Options& options) {
 
 ExitStatus run(std::span<char*> words) {
   const std::string program(words.empty() ? "diffcause" : base_name(words.front()));
-  const auto complain = [&program](std::string_view label, std::string_view problem) {
-    std::fputs(fmt::format("{}: {}{}\n", program, label, visible(problem)).c_str(), stderr);
-  };
   try {
     return run(
         parse_arguments(program, std::vector<std::string>(words.begin() + (words.empty() ? 0 : 1), words.end())));
   } catch (const UsageError& error) {
-    complain("error: ", error.what());
+    complain(program, fmt::format("error: {}", error.what()));
   } catch (const std::system_error& error) {
     // A reader that has seen enough, such as head, is no cause for complaint.
-    if (error.code() != std::errc::broken_pipe) complain("", error.what());
+    if (error.code() != std::errc::broken_pipe) complain(program, error.what());
   } catch (const std::exception& error) {
-    complain("", error.what());
+    complain(program, error.what());
   }
   return trouble;
 }

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view summary = "Shows how two files or directories differ, at any depth, and says why.";
 constexpr std::string_view exit_status =
-    "Exits with 0 if they are the same, 1 if they differ, and 2 in case of trouble.";
+    "Exits with 0 if they are the same, 1 if they differ, and 2 in case of trouble.\n"
+    "A batch exits with the highest status of its pairs; a triage with 0, or 2 if a file could not be read.";
 constexpr std::string_view syntax =
     "A flag may be cut short to any unambiguous prefix. @FILE stands for the lines of FILE, one argument each.";
 
@@ -38,7 +39,10 @@ std::string for_each_flag(std::string_view heading, const std::function<std::str
   return text;
 }
 
-bool takes_path(const Flag& flag) { return flag.value == "FILE" || flag.value == "[FILE]" || flag.value == "DIR"; }
+bool takes_path(const Flag& flag) {
+  static const Regex path(R"(^\[?(FILE|DIR|LIST|PATH)\b)");
+  return path.found_in(flag.value);
+}
 
 /// The words that its value can be, if those are known.
 std::string choices_of(const Flag& flag) {
@@ -53,7 +57,11 @@ std::string manual_page(std::string_view version) {
   const auto roff = [](std::string_view text) { return replaced(text, '-', "\\-"); };
   return fmt::format(
       ".TH DIFFCAUSE 1 \"\" \"diffcause {}\"\n.SH NAME\ndiffcause \\- show how two builds differ, and why\n"
-      ".SH SYNOPSIS\n.B diffcause\n[\\fIoptions\\fR] \\fIPATH1 PATH2\\fR\n.SH DESCRIPTION\n{}\n{}\n.SH OPTIONS\n{}"
+      ".SH SYNOPSIS\n.B diffcause\n[\\fIoptions\\fR] \\fIPATH1 PATH2\\fR\n"
+      ".br\n.B diffcause\n[\\fIoptions\\fR] \\-\\-batch \\fILIST\\fR | \\fIDIR1 DIR2\\fR \\-\\-output\\-dir "
+      "\\fIDIR\\fR\n"
+      ".br\n.B diffcause\n[\\fIoptions\\fR] \\-\\-triage \\fIPATH\\fR...\n"
+      ".SH DESCRIPTION\n{}\n{}\n.SH OPTIONS\n{}"
       ".SH EXIT STATUS\n{}\n.SH ENVIRONMENT\n.TP\n.B TMPDIR\nWhere what does not fit in memory goes.\n.TP\n.B "
       "NO_COLOR\nTurns colour off.\n"
       ".SH SEE ALSO\n.BR diffoscope (1),\nand the pages in \\fI/usr/share/doc/diffcause\\fR.\n",
@@ -103,8 +111,11 @@ std::string fish_completions() {
 }  // namespace
 
 std::string help_text(std::string_view program) {
-  std::string text =
-      fmt::format("usage: {} [options] PATH1 PATH2\n\n{}\n{}\n{}\n", program, summary, exit_status, syntax);
+  std::string text = fmt::format(
+      "usage: {0} [options] PATH1 PATH2\n"
+      "       {0} [options] --batch LIST | DIR1 DIR2 --output-dir DIR\n"
+      "       {0} [options] --triage PATH...\n\n{1}\n{2}\n{3}\n",
+      program, summary, exit_status, syntax);
   text += for_each_flag("\n{}:\n",
                         [](const Flag& flag) { return fmt::format("  {}\n        {}\n", usage_of(flag), flag.help); });
   constexpr std::size_t width = 100;

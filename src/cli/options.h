@@ -4,14 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "batch/pairs.h"
+#include "batch/settings.h"
 #include "compare/options.h"
 #include "explain/ignore.h"
 #include "report/html/html_report.h"
 
 namespace diffcause {
 
+enum ExitStatus { same = 0, different = 1, trouble = 2 };
+
 struct Options {
-  enum class Action { compare, help, version, list_tools, list_substvars, generate };
+  enum class Action { compare, batch, triage, help, version, list_tools, list_substvars, generate };
   enum class Colour { never, automatic, always };
 
   struct ToolList {
@@ -29,8 +33,14 @@ struct Options {
     bool no_defaults = false;
   };
 
+  struct Given {
+    std::string_view name;
+    std::string value;
+  };
+
   std::string program;  ///< the name that it was called by
   std::string command_line;
+  std::vector<Given> given;  ///< the flags, by their full names
   Action action = Action::compare;
   std::vector<std::string> paths;
   std::optional<std::string> stored_report;
@@ -41,6 +51,11 @@ struct Options {
   ToolList tool_list;
   std::string generated;
 
+  std::optional<std::string> output_folder;
+  std::optional<std::chrono::seconds> timeout;
+  Shard shard;
+  Reports reports;
+
   /// Output files, where `-` is standard output.
   std::optional<std::string> text;
   std::optional<std::string> html;
@@ -49,6 +64,8 @@ struct Options {
   std::optional<std::string> markdown;
   std::optional<std::string> restructured_text;
   std::optional<std::string> explain_json;
+  std::optional<std::string> csv;
+  std::optional<std::string> packages_csv;
   bool explain = false;
   bool output_empty = false;
   Colour colour = Colour::automatic;
@@ -63,7 +80,8 @@ struct Options {
   bool debug = false;
 
   [[nodiscard]] bool names_an_output() const {
-    return text || html || html_folder || json || markdown || restructured_text || explain_json || explain;
+    return text || html || html_folder || json || markdown || restructured_text || explain_json || explain || csv ||
+           packages_csv;
   }
   /// Callers of diffoscope expect its report and nothing more.
   [[nodiscard]] bool stands_in_for_diffoscope() const { return program == "diffoscope"; }

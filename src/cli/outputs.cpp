@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 
 #include "cli/flags.h"
+#include "report/escape.h"
 #include "report/explanation_json.h"
 #include "report/explanation_text.h"
 #include "report/json_report.h"
@@ -22,13 +24,6 @@ bool wants_colour(const Options& options, const Output& out) {
   if (options.colour != Options::Colour::automatic) return options.colour == Options::Colour::always;
   const char* no_colour = std::getenv("NO_COLOR");
   return out.is_terminal() && (no_colour == nullptr || std::string_view(no_colour).empty());
-}
-
-void write_to(const std::optional<std::string>& path, const std::function<void(Output&)>& write) {
-  if (!path) return;
-  Output out(*path);
-  write(out);
-  out.flush();
 }
 
 void check_writable(const fs::path& output, bool is_folder) {
@@ -48,11 +43,23 @@ void check_writable(const fs::path& output, bool is_folder) {
 
 }  // namespace
 
+void complain(std::string_view program, std::string_view problem) {
+  std::fputs(fmt::format("{}: {}\n", program, visible(problem)).c_str(), stderr);
+}
+
+void write_to(const std::optional<std::string>& path, const std::function<void(Output&)>& write) {
+  if (!path) return;
+  Output out(*path);
+  write(out);
+  out.flush();
+}
+
 void check_outputs(const Options& options) {
   std::vector<std::string> inputs = options.paths;
   if (options.stored_report) inputs.push_back(*options.stored_report);
-  for (const auto* output : {&options.text, &options.html, &options.html_folder, &options.json, &options.markdown,
-                             &options.restructured_text, &options.explain_json, &options.profile}) {
+  for (const auto* output :
+       {&options.text, &options.html, &options.html_folder, &options.json, &options.markdown,
+        &options.restructured_text, &options.explain_json, &options.profile, &options.csv, &options.packages_csv}) {
     if (!*output || (*output == "-" && output != &options.html_folder)) continue;
     check_writable(**output, output == &options.html_folder);
     for (const std::string& input : inputs) {

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <functional>
+
 #include "cli/options.h"
 #include "tree/difference.h"
 
 namespace diffcause {
+
+/// One line on standard error.
+void complain(std::string_view program, std::string_view problem);
+
+/// Does nothing without a path.
+void write_to(const std::optional<std::string>& path, const std::function<void(Output&)>& write);
 
 /// Throws if an output could not be written, or is one of the inputs. It creates nothing.
 void check_outputs(const Options& options);

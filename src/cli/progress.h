@@ -12,6 +12,15 @@
 
 namespace diffcause {
 
+/// Throws UsageError if --status-fd names one that is not open.
+void check_status_descriptor(std::optional<int> descriptor);
+/// One line for --status-fd, if that was given.
+void write_status(std::optional<int> descriptor, std::string_view name, std::uint64_t done, std::uint64_t total);
+
+/// These two work on the last line of standard error. `label` is ASCII.
+void paint_bar(std::uint64_t done, std::uint64_t total, std::string_view label);
+void wipe_bar();
+
 /// Counts the bytes of the members that were found and finished, for --status-fd and the progress bar.
 /// The total is an estimate, which grows as archives are opened.
 class Progress {
@@ -27,7 +36,6 @@ class Progress {
   void finished(const Member& member);
 
  private:
-  void write_status() const;
   void paint_until(const std::stop_token& stop);
 
   std::optional<int> status_;

@@ -17,13 +17,13 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A link is followed, unless it leads nowhere.
-Member input_member(const fs::path& path, const fs::path& other, bool absent_is_empty) {
+Member input_member(const fs::path& path, const fs::path& other, const CompareOptions& options) {
   std::error_code ignored;
-  if (absent_is_empty && fs::symlink_status(path, ignored).type() == fs::file_type::not_found) {
+  if (options.absent_is_empty && fs::symlink_status(path, ignored).type() == fs::file_type::not_found) {
     return {.name = path, .type = fs::is_directory(other, ignored) ? Member::Type::directory : Member::Type::file};
   }
-  if (fs::is_symlink(path, ignored) && !fs::exists(path, ignored)) return disk_member(path);
-  Member member = followed_disk_member(path);
+  if (fs::is_symlink(path, ignored) && !(options.follow_links && fs::exists(path, ignored))) return disk_member(path);
+  Member member = options.follow_links ? followed_disk_member(path) : disk_member(path);
   if (access(path.c_str(), R_OK) != 0) throw std::system_error(errno, std::generic_category(), path);
   return member;
 }
@@ -49,8 +49,7 @@ void verify_digests(Difference& node, const DigestIndex& index) {
 }  // namespace
 
 Difference compare_paths(const fs::path& left, const fs::path& right, const CompareOptions& options) {
-  const Sides<Member> inputs{input_member(left, right, options.absent_is_empty),
-                             input_member(right, left, options.absent_is_empty)};
+  const Sides<Member> inputs{input_member(left, right, options), input_member(right, left, options)};
   if (inputs.left.path.empty() && inputs.right.path.empty()) {
     Difference nothing{.left_title = left, .right_title = right};
     nothing.note_gap("Trying to compare two non-existing files.");

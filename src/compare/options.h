@@ -37,10 +37,12 @@ struct CompareOptions {
   bool force_details = false;
   /// Compare a member that one side lacks with an empty one.
   bool absent_is_empty = false;
+  /// Follow an input that is itself a link. Links inside directories are never followed.
+  bool follow_links = true;
   bool extended_attributes = false;
   /// Keep what only a graphical report can show.
   bool illustrate = false;
-  std::size_t memory_budget = Workspace::default_memory_budget;
+  MemoryBudget memory_budget;
   std::optional<std::uint64_t> max_expansion;
   Metadata metadata = Metadata::automatic;
   DebugFiles debug_files = DebugFiles::automatic;

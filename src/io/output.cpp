@@ -17,4 +17,10 @@ void Output::flush() {
   buffer_.clear();
 }
 
+void Output::finish() {
+  flush();
+  // Closing any descriptor of the file sends its pages to the server.
+  descriptor_.require(close(fcntl(descriptor_.number(), F_DUPFD_CLOEXEC, 0)) == 0);
+}
+
 }  // namespace diffcause

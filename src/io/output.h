@@ -21,6 +21,8 @@ class Output {
   }
   /// Must follow the last write, since a destructor could not report a full disk.
   void flush();
+  /// The same, and it waits for a network file system to say whether it had room.
+  void finish();
 
  private:
   Descriptor descriptor_;

@@ -25,8 +25,8 @@ class BudgetedBuffer final : public Buffer {
 std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
   std::size_t size = 0;
   for (const Bytes& piece : pieces) size += piece.size();
-  if (memory_used_ + size > memory_budget_) return std::nullopt;
-  auto buffer = std::make_shared<BudgetedBuffer>(size, memory_used_);
+  if (*memory_budget_.used + size > memory_budget_.limit) return std::nullopt;
+  auto buffer = std::make_shared<BudgetedBuffer>(size, *memory_budget_.used);
   auto end = buffer->space().begin();
   for (const Bytes& piece : pieces) end = std::ranges::copy(piece.view(), end).out;
   return freeze(std::move(buffer), size);

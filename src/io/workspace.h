@@ -15,16 +15,22 @@ namespace diffcause {
 
 class SpillFile;
 
-/// What all the tasks of one run share: the deadline, the memory budget, and the temporary files behind it.
+/// How much may be kept in memory before it goes to temporary files. Copies draw on the same budget.
+struct MemoryBudget {
+  MemoryBudget(std::size_t size = 160 * mebibyte) : limit(size) {}
+
+  std::size_t limit;
+  std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>(0);
+};
+
+/// What all the tasks of one comparison share: the deadline, the memory budget, and the temporary files behind it.
 /// It must outlive all the bytes that it hands out. Every function is safe to call from any thread.
 class Workspace {
  public:
-  static constexpr std::size_t default_memory_budget = 160 * mebibyte;
-
   /// Without `max_expansion`, the limit grows with the files that are read from disk. 0 is no limit.
-  explicit Workspace(Deadline deadline = {}, std::size_t memory_budget = default_memory_budget,
+  explicit Workspace(Deadline deadline = {}, MemoryBudget memory_budget = {},
                      std::optional<std::uint64_t> max_expansion = {})
-      : deadline_(deadline), memory_budget_(memory_budget), max_expansion_(max_expansion) {}
+      : deadline_(deadline), memory_budget_(std::move(memory_budget)), max_expansion_(max_expansion) {}
 
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
   [[nodiscard]] const Libmagic& libmagic() const { return libmagic_; }
@@ -47,11 +53,10 @@ class Workspace {
 
   Deadline deadline_;
   Libmagic libmagic_;
-  std::size_t memory_budget_;
+  MemoryBudget memory_budget_;
   std::optional<std::uint64_t> max_expansion_;
   std::atomic<std::uint64_t> read_ = 0;
   std::atomic<std::uint64_t> unpacked_ = 0;
-  std::atomic<std::size_t> memory_used_ = 0;
   std::atomic<std::uint64_t> spilled_ = 0;
 
   // Small things that are set aside share a file, since each would waste a mapping.

@@ -62,7 +62,12 @@ std::string headline(const Explanation& explanation) {
     case Verdict::incomplete: return "Incomplete: no real change was found, but not everything was examined.";
     case Verdict::real_change: break;
   }
-  return fmt::format("REAL CHANGE: {}.", counted(count, "cause"));
+  // Triage reads this line back.
+  const auto harmless = std::ranges::count(explanation.causes, true, &CauseReport::harmless);
+  return fmt::format("REAL CHANGE: {}.{}", counted(count, "cause"),
+                     harmless == 0   ? ""
+                     : harmless == 1 ? " The last is harmless."
+                                     : fmt::format(" The last {} are harmless.", harmless));
 }
 
 std::string summary(const CauseReport& cause, const Explanation& explanation) {

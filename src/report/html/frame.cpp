@@ -33,7 +33,8 @@ std::string url_source(std::string_view url) {
 
 }  // namespace
 
-std::string page_start(const HtmlOptions& options) {
+std::string page_start(const HtmlOptions& options, std::string_view further_style) {
+  const std::string style = std::string(html_style()).append(further_style);
   const bool has_sheet = !options.css_url.empty();
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
@@ -41,8 +42,8 @@ std::string page_start(const HtmlOptions& options) {
       "img-src data:; base-uri 'none'; form-action 'none'\">\n"
       "<meta name=viewport content='width=device-width, initial-scale=1'><meta name=referrer content=no-referrer>\n"
       "<meta name=generator content=diffcause><title>{}</title>\n<style>{}</style>{}</head><body>\n",
-      hash_source(html_style()), has_sheet ? ' ' + url_source(options.css_url) : "", hash_source(html_script()),
-      html_text(options.title), html_style(),
+      hash_source(style), has_sheet ? ' ' + url_source(options.css_url) : "", hash_source(html_script()),
+      html_text(options.title), style,
       has_sheet ? fmt::format("<link rel=stylesheet href=\"{}\">", html_text(options.css_url)) : "");
 }
 

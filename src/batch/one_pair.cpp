@@ -1,0 +1,135 @@
+#include "batch/one_pair.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "batch/results.h"
+#include "compare/compare.h"
+#include "compare/filters.h"
+#include "io/text.h"
+#include "report/explanation_json.h"
+#include "report/json_report.h"
+#include "report/result_names.h"
+
+namespace diffcause {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A full temporary folder would spoil every further pair too.
+class NoRoom : public std::system_error {
+ public:
+  explicit NoRoom(int error) : std::system_error(error, std::generic_category(), "temporary file") {}
+};
+
+/// What the machine lacked at one moment must not be kept as the answer.
+void refuse_shortages(const Difference& node) {
+  for (const std::string& gap : node.gaps) {
+    const auto tells_of = [&gap](const std::string& cause) { return gap.ends_with(cause + "."); };
+    for (const int error : {ENOSPC, EDQUOT}) {
+      if (tells_of(NoRoom(error).what())) throw NoRoom(error);
+    }
+    for (const int error : {ENOMEM, EMFILE, ENFILE, EAGAIN, EIO, ESTALE, EFBIG}) {
+      if (tells_of(std::generic_category().message(error))) throw std::runtime_error(gap);
+    }
+    if (tells_of("out of memory") || gap.find("temporary file: ") != std::string::npos) throw std::runtime_error(gap);
+  }
+  for (const Difference& child : node.children) refuse_shortages(child);
+}
+
+/// What comparing the two directories as a whole says of a file that one of them lacks.
+Difference one_sided(const Pair& pair) {
+  const bool is_left = pair.right.empty();
+  const std::string& path = is_left ? pair.left : pair.right;
+  Difference root{.left_title = is_left ? path : std::string(absent_title),
+                  .right_title = is_left ? std::string(absent_title) : path,
+                  .role = Difference::Role::file};
+  root.comments.push_back(fmt::format("Only the {} directory has this file.", is_left ? "left" : "right"));
+  root.diff = (is_left ? "@@ -1 +0,0 @@\n-" : "@@ -0,0 +1 @@\n+") + as_one_line(pair.name) + "\n";
+  Fact fact{Kind::presence, pair.name, "member"};
+  (is_left ? fact.left : fact.right) = pair.name;
+  root.facts.push_back(std::move(fact));
+  return root;
+}
+
+/// As within two directories: by a path, or by the name of the file or of a folder above it.
+bool is_excluded(const Pair& pair, const Filters& filters) {
+  std::vector<std::string_view> names = split(pair.name, '/');
+  names.insert(names.end(), {pair.left, pair.right});
+  return std::ranges::any_of(
+      names, [&filters](std::string_view name) { return !name.empty() && excludes_name(filters, std::string(name)); });
+}
+
+void check_named_paths(const Pair& pair, bool one_may_be_absent) {
+  for (const std::string& path : {pair.left, pair.right}) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    // A link that leads nowhere could be compared as a link, but then no package would be.
+    if (error && !std::exchange(one_may_be_absent, false)) throw std::system_error(error, path);
+    // A pipe could keep us waiting for ever, and cannot be read again after an interruption.
+    if (fs::is_other(status)) throw std::runtime_error(path + ": not a regular file or directory");
+  }
+}
+
+Difference compare(const Pair& pair, const CompareOptions& options) {
+  if (!pair.problem.empty()) throw std::runtime_error(pair.problem);
+  if (pair.was_found && is_excluded(pair, options.filters))
+    return {.left_title = pair.left, .right_title = pair.right, .role = Difference::Role::file, .gaps = {filtered_gap}};
+  if (pair.left.empty() || pair.right.empty()) return one_sided(pair);
+  if (!pair.was_found) check_named_paths(pair, options.absent_is_empty);
+  Difference root = compare_paths(pair.left, pair.right, options);
+  refuse_shortages(root);
+  return root;
+}
+
+void write_results(const Difference& root, const Explanation& explanation, const BatchSettings& settings,
+                   const Results& results) {
+  HtmlOptions html = settings.html;
+  html.title = fmt::format("{} and {}", root.left_title, root.right_title);
+  const Reports reports = root.empty() ? Reports{false, false, false} : settings.reports;
+  if (reports.text)
+    results.write(text_report_suffix, [&](Output& out) { write_text_report(root, settings.text, out); });
+  if (reports.json) results.write(json_report_suffix, [&](Output& out) { write_json_report(root, out); });
+  if (reports.html)
+    results.write(html_report_suffix, [&](Output& out) { write_html_report(root, explanation, html, out); });
+  results.write(explanation_suffix, [&](Output& out) { write_explanation_json(explanation, out); });
+}
+
+}  // namespace
+
+PairResult process_pair(const Pair& pair, const BatchSettings& settings) {
+  Results results(pair, settings);
+  results.begin_attempt();
+  const Stamp stamp(pair, settings);
+  if (const std::optional<PairOutcome> outcome = results.keep_if_current(stamp)) return {*outcome};
+  stamp.wait_until_telling();
+
+  CompareOptions options = settings.compare;
+  options.follow_links = !pair.was_found;
+  options.illustrate = settings.reports.html;
+  options.deadline = settings.timeout ? Deadline(*settings.timeout) : Deadline();
+  Difference root;
+  Explanation explanation;
+  bool timed_out = false;
+  try {
+    root = compare(pair, options);
+    timed_out = options.deadline.passed();
+    if (Stamp(pair, settings).digest() != stamp.digest())
+      throw std::runtime_error("an input changed while it was being compared");
+    explanation = explain(root);
+    if (settings.ignored.any()) remove_ignored(root, settings.ignored);
+  } catch (const NoRoom&) {
+    throw;
+  } catch (const std::exception& error) {
+    results.record_failure(error.what());
+    return {{.failed = true}, error.what()};
+  }
+  const PairOutcome outcome{.verdict = explanation.verdict, .differs = !root.empty()};
+  write_results(root, explanation, settings, results);
+  results.mark_done(stamp, outcome, timed_out);
+  return {outcome};
+}
+
+}  // namespace diffcause
