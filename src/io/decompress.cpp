@@ -19,7 +19,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t smallest_chunk = 16 * kibibyte;
-constexpr std::size_t largest_chunk = 4 * mebibyte;
+constexpr std::size_t largest_chunk = mebibyte;
 // xz -6, which Debian uses, writes blocks of 24 MiB.
 constexpr std::size_t largest_parallel_block = 32 * mebibyte;
 constexpr std::size_t most_blocks_ahead = 4;
@@ -153,7 +153,8 @@ class ParallelXzStream final : public Stream {
 };
 
 bool worth_decoding_in_parallel(const std::vector<XzBlock>& blocks) {
-  return blocks.size() > 1 && std::ranges::all_of(blocks, [](const XzBlock& block) {
+  // Two threads have work enough with a side each, and small chunks keep them busier than large blocks do.
+  return thread_count() > 2 && blocks.size() > 1 && std::ranges::all_of(blocks, [](const XzBlock& block) {
            return block.decoded_size > 0 && block.decoded_size <= largest_parallel_block;
          });
 }

@@ -1,6 +1,8 @@
 #include "io/stream.h"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 #include <utility>
 
 #include "io/errors.h"
@@ -19,25 +21,60 @@ class FunctionStream final : public Stream {
   std::function<Bytes()> next_;
 };
 
+/// Each task makes one chunk and starts the next, until enough are waiting. So a thread that is free always finds work.
 class ReadAhead final : public Stream {
  public:
-  explicit ReadAhead(std::unique_ptr<Stream> source) : source_(std::move(source)) { start_next(); }
+  explicit ReadAhead(std::unique_ptr<Stream> source) : source_(std::move(source)) {
+    const std::scoped_lock lock(mutex_);
+    start_next();
+  }
+
+  /// Lets the tasks run their course, so that how far the source got does not depend on their timing.
+  ~ReadAhead() override {
+    for (std::size_t index = 0; Slot* slot = slot_at(index); ++index) slot->task.reset();
+  }
 
   Bytes next() override {
-    task_.wait();
-    Bytes chunk = std::exchange(ready_, {});
-    if (!chunk.empty()) start_next();
+    Slot* const slot = slot_at(0);
+    if (slot == nullptr) return {};
+    slot->task->wait();
+    slot->task.reset();
+    Bytes chunk = std::move(slot->chunk);
+    const std::scoped_lock lock(mutex_);
+    slots_.pop_front();
+    if (std::exchange(is_paused_, false)) start_next();
     return chunk;
   }
 
  private:
+  static constexpr std::size_t most_chunks = 8;
+
+  struct Slot {
+    Bytes chunk;
+    std::optional<TaskGroup> task{std::in_place};
+  };
+
+  Slot* slot_at(std::size_t index) {
+    const std::scoped_lock lock(mutex_);
+    return index < slots_.size() ? &slots_[index] : nullptr;
+  }
+
+  /// The mutex must be held.
   void start_next() {
-    task_.run([this] { ready_ = source_->next(); });
+    Slot& slot = slots_.emplace_back();
+    slot.task->run([this, &slot] {
+      slot.chunk = source_->next();
+      if (slot.chunk.empty()) return;
+      const std::scoped_lock lock(mutex_);
+      is_paused_ = slots_.size() >= most_chunks;
+      if (!is_paused_) start_next();
+    });
   }
 
   std::unique_ptr<Stream> source_;
-  Bytes ready_;
-  TaskGroup task_;
+  std::mutex mutex_;
+  std::deque<Slot> slots_;
+  bool is_paused_ = false;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ class Stream {
 std::unique_ptr<Stream> stream_of(Bytes bytes);
 /// A stream whose chunks are what `next` returns.
 std::unique_ptr<Stream> stream_from(std::function<Bytes()> next);
-/// The same stream, with each chunk made on another thread while the one before it is in use.
+/// The same stream, with a few chunks made ahead on other threads.
 std::unique_ptr<Stream> read_ahead(std::unique_ptr<Stream> stream);
 
 /// Cuts a stream into the pieces that a parser asks for. A piece inside one chunk is not copied.
