@@ -28,11 +28,16 @@ embed_text(diffcause_core src/report/html/report.js report/html/assets.h html_sc
 
 add_executable(diffcause src/cli/main.cpp)
 target_compile_definitions(diffcause PRIVATE DIFFCAUSE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(diffcause PRIVATE diffcause_core)
+target_link_libraries(diffcause PRIVATE diffcause_core diffcause_allocator)
 
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+  if(NOT DIFFCAUSE_SANITIZE)
+    find_package(benchmark CONFIG REQUIRED)
+    add_executable(diffcause_loops bench/loops.cpp)
+    target_link_libraries(diffcause_loops PRIVATE diffcause_core diffcause_allocator benchmark::benchmark)
+  endif()
 endif()

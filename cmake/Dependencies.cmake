@@ -46,6 +46,14 @@ need(zstd.h libzstd-dev zstd)
 if(BUILD_TESTING)
   need(gtest/gtest.h libgtest-dev)
   need(gmock/gmock.h libgmock-dev)
+  need(benchmark/benchmark.h libbenchmark-dev)
+endif()
+
+# Archives of many small members spend a tenth of their time in glibc's malloc. The sanitizers bring their own.
+add_library(diffcause_allocator INTERFACE)
+if(NOT DIFFCAUSE_SANITIZE)
+  need(mimalloc.h libmimalloc-dev)
+  target_link_libraries(diffcause_allocator INTERFACE mimalloc)
 endif()
 
 find_program(LLVM_CONFIG llvm-config-19)

@@ -71,6 +71,7 @@ bool Bytes::all_zero() const {
 
 bool operator==(const Bytes& left, const Bytes& right) {
   if (left.size() != right.size()) return false;
+  if (left.view().data() == right.view().data()) return true;
   if (left.size() <= mebibyte) return left.view() == right.view();
   return for_each_window(left.as_file(), [&](const Bytes& window) {
     const Bytes other = right.slice(window.offset(), window.size());

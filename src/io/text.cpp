@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
+#include <chrono>
 
 namespace diffcause {
 namespace {
@@ -39,7 +39,10 @@ std::string_view trim(std::string_view text, std::string_view characters) {
 }
 
 std::string_view trim_end(std::string_view text, std::string_view characters) {
-  return text.substr(0, text.find_last_not_of(characters) + 1);
+  // With a set of characters, each one of the text costs a call.
+  const std::size_t last =
+      characters.size() == 1 ? text.find_last_not_of(characters.front()) : text.find_last_not_of(characters);
+  return text.substr(0, last + 1);
 }
 
 std::string_view until_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
@@ -111,11 +114,15 @@ std::string as_one_line(std::string text) {
 }
 
 std::string utc_time(std::int64_t seconds) {
-  const std::time_t time = seconds;
-  std::tm parts{};
-  if (gmtime_r(&time, &parts) == nullptr) return std::to_string(seconds);
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", std::int64_t{parts.tm_year} + 1900, parts.tm_mon + 1,
-                     parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec);
+  // The C library would take a lock, and count leap seconds in some zones. This calendar ends with the year 32767.
+  constexpr std::int64_t farthest = std::int64_t{1} << 39U;
+  if (seconds > farthest || seconds < -farthest) return std::to_string(seconds);
+  const std::chrono::sys_seconds time{std::chrono::seconds(seconds)};
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(day);
+  const std::chrono::hh_mm_ss clock(time - day);
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", int{date.year()}, unsigned{date.month()},
+                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(), clock.seconds().count());
 }
 
 }  // namespace diffcause
