@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <map>
 
 #include "batch/results.h"
@@ -38,8 +37,6 @@ void run_batch(const PairList& list, BatchSettings settings, BatchObserver& obse
   make_result_folder(settings.folder);
   settings.folder = fs::absolute(settings.folder);
   fs::current_path(list.base);
-  // A limit on the size of files is a full disk, and not the fault of a pair.
-  std::signal(SIGXFSZ, [](int /*signal*/) {});
 
   // All stale results go first, so that none is left if this run is cut short too.
   Pairs waiting;

@@ -18,20 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A full temporary folder would spoil every further pair too.
-class NoRoom : public std::system_error {
- public:
-  explicit NoRoom(int error) : std::system_error(error, std::generic_category(), "temporary file") {}
-};
-
 /// What the machine lacked at one moment must not be kept as the answer.
 void refuse_shortages(const Difference& node) {
   for (const std::string& gap : node.gaps) {
     const auto tells_of = [&gap](const std::string& cause) { return gap.ends_with(cause + "."); };
-    for (const int error : {ENOSPC, EDQUOT}) {
-      if (tells_of(NoRoom(error).what())) throw NoRoom(error);
-    }
-    for (const int error : {ENOMEM, EMFILE, ENFILE, EAGAIN, EIO, ESTALE, EFBIG}) {
+    for (const int error : {ENOMEM, EMFILE, ENFILE, EAGAIN, EIO, ESTALE}) {
       if (tells_of(std::generic_category().message(error))) throw std::runtime_error(gap);
     }
     if (tells_of("out of memory") || gap.find("temporary file: ") != std::string::npos) throw std::runtime_error(gap);
@@ -120,9 +111,8 @@ PairResult process_pair(const Pair& pair, const BatchSettings& settings) {
       throw std::runtime_error("an input changed while it was being compared");
     explanation = explain(root);
     if (settings.ignored.any()) remove_ignored(root, settings.ignored);
-  } catch (const NoRoom&) {
-    throw;
   } catch (const std::exception& error) {
+    if (is_full_disk(error)) throw;
     results.record_failure(error.what());
     return {{.failed = true}, error.what()};
   }

@@ -6,6 +6,7 @@
 
 #include "cli/flags.h"
 #include "io/file.h"
+#include "io/memory_watch.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -124,6 +125,12 @@ void settle_limits(Options& options) {
       for_page(given.page_block_lines, html.max_page_diff_block_lines, html.max_diff_block_lines,
                "--max-page-diff-block-lines is above --max-diff-block-lines");
   options.compare.max_input_lines = overall(given.input_lines, default_input_lines);
+  Limits& limits = options.compare.limits;
+  limits.diff_size = overall(given.diff_size, limits.diff_size);
+  limits.memory = given.memory.value_or(physical_memory() / 4 * 3);
+  // What is kept for later goes to temporary files well before the limit.
+  MemoryBudget& budget = options.compare.memory_budget;
+  if (limits.memory != 0) budget.limit = std::min<std::size_t>(budget.limit, limits.memory / 4);
 }
 
 }  // namespace

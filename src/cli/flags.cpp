@@ -119,6 +119,15 @@ void ignore_flag(Options& /*options*/, Value /*value*/) {}
 
 std::size_t count(Value text) { return number(text, 0, std::size_t{1} << 50U); }
 
+/// `2G` and `2GiB` are 2 << 30, and likewise for K, M and T.
+std::size_t size(Value text) {
+  static const Regex unit(R"((?i)(?<=\d) ?[KMGT](iB)?$)");
+  const std::optional<std::string_view> suffix = unit.find(text);
+  if (!suffix) return count(text);
+  const std::size_t shift = 10 * (std::string_view("kKmMgGtT").find(trim(*suffix).front()) / 2 + 1);
+  return number(text.substr(0, position_in(text, *suffix)), 0, std::size_t{1} << (50 - shift)) << shift;
+}
+
 constexpr Flag::Origin own = Flag::Origin::own;
 
 // clang-format off
@@ -202,7 +211,15 @@ constexpr auto limit_flags = std::to_array<Flag>({
     {"--max-container-depth", "N", "Open archives at most this deep (default 50)",
      [](Options& o, Value v) { o.compare.max_container_depth = number(v, 0, 500); }},
     {"--max-expansion", "BYTES", "Unpack at most this much in all (default 4 GiB and 2000 times the inputs; 0 is no limit)",
-     [](Options& o, Value v) { o.compare.max_expansion = count(v); }, own},
+     [](Options& o, Value v) { o.compare.limits.expansion = size(v); }, own},
+    {"--max-members", "N", "Read at most this many files and members in all (default 20000000; 0 is no limit)",
+     [](Options& o, Value v) { o.compare.limits.members = count(v); }, own},
+    {"--max-memory", "BYTES", "Stop comparing at this much memory (default three quarters of the machine's; 0 is no limit)",
+     [](Options& o, Value v) { o.limits.memory = size(v); }, own},
+    {"--max-temporary-space", "BYTES", "Keep at most this much in temporary files (default 64 GiB; 0 is no limit)",
+     [](Options& o, Value v) { o.compare.limits.temporary_space = size(v); }, own},
+    {"--max-diff-size", "BYTES", "Stop comparing once the diffs come to this much (default 4 GiB; 0 is no limit)",
+     [](Options& o, Value v) { o.limits.diff_size = size(v); }, own},
     {"--max-text-report-size", "BYTES", "Cut the text report off here (default 0, no limit)",
      [](Options& o, Value v) { o.max_text_size = count(v); }},
     {"--max-report-size", "BYTES", "Size of all HTML pages together (default 41943040; 0 is no limit)",
@@ -217,7 +234,7 @@ constexpr auto limit_flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.limits.input_lines = count(v); }},
     {"--max-diff-block-lines-saved", "N", "Removed or added lines in a row, in every output (default 0, no limit)",
      [](Options& o, Value v) { o.compare.filters.max_lines_in_a_row = count(v); }},
-    {"--no-default-limits", "", "Lift the defaults for report size, block lines and input lines",
+    {"--no-default-limits", "", "Lift the defaults for report size, diff size, block lines and input lines",
      [](Options& o, Value) { o.limits.no_defaults = true; }},
 });
 

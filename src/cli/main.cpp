@@ -1,7 +1,5 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <span>
 #include <system_error>
 
@@ -11,6 +9,7 @@
 #include "cli/manuals.h"
 #include "cli/monitor.h"
 #include "cli/outputs.h"
+#include "cli/signals.h"
 #include "cli/tool_lists.h"
 #include "cli/triage_command.h"
 #include "compare/compare.h"
@@ -95,21 +94,10 @@ ExitStatus run(std::span<char*> words) {
   return trouble;
 }
 
-/// There is nothing to tidy up: temporary files have no names, and child processes die with us.
-void leave(int signal) {
-  constexpr std::string_view message = "diffcause: an input shrank or failed while it was being read\n";
-  if (signal == SIGBUS) static_cast<void>(write(STDERR_FILENO, message.data(), message.size()) < 0);
-  _exit(trouble);
-}
-
 }  // namespace
 }  // namespace diffcause
 
 int main(int count, char** words) {
-  std::signal(SIGPIPE, SIG_IGN);
-  for (const int signal : {SIGINT, SIGTERM, SIGBUS}) {
-    // A job in the background is meant to ignore an interrupt.
-    if (std::signal(signal, diffcause::leave) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  diffcause::handle_signals();
   return diffcause::run(std::span(words, count));
 }

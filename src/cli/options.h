@@ -30,6 +30,8 @@ struct Options {
     std::optional<std::size_t> block_lines;
     std::optional<std::size_t> page_block_lines;
     std::optional<std::size_t> input_lines;
+    std::optional<std::size_t> diff_size;
+    std::optional<std::size_t> memory;
     bool no_defaults = false;
   };
 

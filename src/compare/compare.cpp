@@ -9,6 +9,7 @@
 #include "compare/files.h"
 #include "compare/filters.h"
 #include "formats/filesystem/directory.h"
+#include "io/memory_watch.h"
 #include "tree/digest_index.h"
 
 namespace diffcause {
@@ -61,12 +62,13 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
         inputs.left.type == Member::Type::directory && inputs.right.type == Member::Type::directory;
     settled.metadata = directories ? CompareOptions::Metadata::compared : CompareOptions::Metadata::excluded;
   }
-  Workspace workspace(options.deadline, options.memory_budget, options.max_expansion);
+  Workspace workspace(options.deadline, options.memory_budget, options.limits);
+  const std::jthread watch = watch_memory(options.limits.memory, options.deadline);
   const Sides<DebugFiles> debug_files{{left, options, workspace}, {right, options, workspace}};
   Difference root =
       compare_files(inputs.left, inputs.right, {settled, workspace, {&debug_files.left, &debug_files.right}}).node;
-  // After a time-out the members that would match may never have been read.
-  if (!options.deadline.passed()) verify_digests(root, DigestIndex(root));
+  // Past a limit, the members that would match may never have been read.
+  if (!workspace.was_cut_short()) verify_digests(root, DigestIndex(root));
   apply_filters(root, options.filters, options.context_lines);
   return root;
 }

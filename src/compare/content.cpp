@@ -11,22 +11,25 @@ namespace {
 constexpr std::size_t head_size = 64 * kibibyte;
 
 /// Its bytes count towards the limit on expansion: as what was read if it is on disk, and else as what was unpacked.
-std::unique_ptr<Stream> open_counted(const Member& member, Workspace& workspace) {
+std::unique_ptr<Stream> open_counted(const Member& member, Workspace& workspace,
+                                     const std::shared_ptr<SharedBlocks>& shared = nullptr) {
   if (!member.open) return stream_of(member.bytes);
   const auto count = member.path.empty() ? &Workspace::count_unpacked : &Workspace::count_read;
   (workspace.*count)(0);
-  return stream_from([source = std::shared_ptr(member.open()), count, &workspace] {
-    Bytes chunk = source->next();
-    (workspace.*count)(chunk.size());
-    return chunk;
-  });
+  return stream_from(
+      [source = std::shared_ptr(shared ? member.open_sharing(shared) : member.open()), count, &workspace] {
+        Bytes chunk = source->next();
+        (workspace.*count)(chunk.size());
+        return chunk;
+      });
 }
 
 }  // namespace
 
-Content::Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace)
+Content::Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace,
+                 const std::shared_ptr<SharedBlocks>& shared)
     : file_{member.name, {}, workspace, std::move(ancestors), member.path},
-      source_(open_counted(member, workspace), workspace),
+      source_(open_counted(member, workspace, shared), workspace),
       is_decoded_(member.open && member.path.empty()) {}
 
 bool Content::can_stream() {
@@ -95,7 +98,8 @@ std::optional<Bytes> whole_content(const Member& member, Workspace& workspace) {
     return reader.damage().empty() ? std::optional(std::move(bytes)) : std::nullopt;
   } catch (const BadInput&) {
     return std::nullopt;
-  } catch (const std::system_error&) {
+  } catch (const std::system_error& error) {
+    if (is_full_disk(error)) throw;
     return std::nullopt;
   }
 }

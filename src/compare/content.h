@@ -12,7 +12,8 @@ namespace diffcause {
 class Content {
  public:
   /// Starts decoding, if there is any to do.
-  Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace);
+  Content(const Member& member, std::vector<Ancestor> ancestors, Workspace& workspace,
+          const std::shared_ptr<SharedBlocks>& shared = nullptr);
 
   /// Reads the start, and tells whether the rest is long and in a format that can be read forward.
   bool can_stream();

@@ -17,6 +17,7 @@ bool survive(Difference& node, const std::function<void()>& work) {
   } catch (const std::bad_alloc&) {
     why = "Not compared further: out of memory.";
   } catch (const std::exception& error) {
+    if (is_full_disk(error)) throw;
     why = fmt::format("Not compared further: {}.", error.what());
   }
   if (std::ranges::find(node.gaps, why) == node.gaps.end()) node.note_gap(why);

@@ -20,6 +20,7 @@
 #include "formats/filesystem/attributes.h"
 #include "formats/text/text.h"
 #include "io/tasks.h"
+#include "io/xz_blocks.h"
 
 namespace diffcause {
 namespace {
@@ -140,8 +141,11 @@ std::vector<DigestAlgorithm> digests_to_compute(const Member& member, const Cont
 }
 
 void compare_contents(const Member& left_member, const Member& right_member, const Scope& scope, FileResult& result) {
-  Content left(left_member, scope.ancestors.left, scope.workspace);
-  Content right(right_member, scope.ancestors.right, scope.workspace);
+  const std::shared_ptr<SharedBlocks> shared = left_member.open_sharing && right_member.open_sharing
+                                                   ? SharedBlocks::of(left_member.bytes, right_member.bytes)
+                                                   : nullptr;
+  Content left(left_member, scope.ancestors.left, scope.workspace, shared);
+  Content right(right_member, scope.ancestors.right, scope.workspace, shared);
   Observer* const observer = scope.options.observer;
   const bool shows_contents = observer != nullptr && observer->wants_contents();
   const bool streams = !shows_contents && left.can_stream() && right.can_stream();
@@ -199,12 +203,12 @@ void compare_members_of_any_type(const Member& left, const Member& right, const 
     std::ranges::move(digests_of_content(right, &MemberDigest::right, scope.workspace),
                       std::back_inserter(result.digests));
   } else if (!scope.ancestors.left.empty() && scope.options.deadline.passed()) {
-    if (is_known_different(left, right)) throw LimitReached(Deadline::message);
+    if (is_known_different(left, right)) scope.options.deadline.check();
     result.verdict = Verdict::skipped;
   } else if (has_file_content(left) && has_file_content(right)) {
     if (static_cast<std::size_t>(depth) >= scope.options.max_container_depth && depth > 0) {
       result.node.comments.emplace_back("Files differ");
-      throw LimitReached(fmt::format("Reached max container depth ({}); --max-container-depth sets it.", depth));
+      scope.workspace.refuse(fmt::format("Reached max container depth ({}); --max-container-depth sets it.", depth));
     }
     compare_contents(left, right, scope, result);
   } else if (left.type == right.type && (left.describe || right.describe)) {
@@ -212,6 +216,14 @@ void compare_members_of_any_type(const Member& left, const Member& right, const 
   } else {
     compare_special(left, right, scope, result.node);
   }
+}
+
+/// Without those of the members, which have been counted.
+std::uint64_t size_of_own_diffs(const Difference& node) {
+  std::uint64_t size = node.diff.size();
+  for (const Difference& child : node.children)
+    size += child.role == Difference::Role::file ? 0 : size_of_own_diffs(child);
+  return size;
 }
 
 }  // namespace
@@ -230,6 +242,7 @@ FileResult compare_files(const Member& left, const Member& right, const Scope& s
       !right.metadata.empty() && !is_excluded(left, scope) && !is_excluded(right, scope)) {
     compare_metadata(left, right, scope, result.node);
   }
+  if (left.type != Type::part) scope.workspace.count_diff(size_of_own_diffs(result.node));
   if (scope.options.observer != nullptr && left.type != Type::part)
     scope.options.observer->finished(left, result.node.format, std::chrono::steady_clock::now() - start);
   return result;

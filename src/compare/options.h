@@ -43,7 +43,7 @@ struct CompareOptions {
   /// Keep what only a graphical report can show.
   bool illustrate = false;
   MemoryBudget memory_budget;
-  std::optional<std::uint64_t> max_expansion;
+  Limits limits;
   Metadata metadata = Metadata::automatic;
   DebugFiles debug_files = DebugFiles::automatic;
   Filters filters;

@@ -17,6 +17,11 @@ std::string_view without_leading_dots(std::string_view name) {
 
 const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
 
+/// Equal bytes have equal keys, and most others do not.
+std::size_t key_of(const Bytes& bytes) {
+  return std::hash<std::string_view>()(bytes.view().substr(0, 256)) + bytes.size();
+}
+
 }  // namespace
 
 Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
@@ -46,7 +51,13 @@ std::optional<Placed> Pairing::Side::take_waiting(const std::string& key) {
   return Placed{node.key(), std::move(node.mapped())};
 }
 
-void Pairing::Side::wait(Placed placed, Workspace& workspace) {
+std::optional<Bytes> Pairing::Side::copy_of(const Bytes& bytes) const {
+  const auto found = set_aside.find(key_of(bytes));
+  const auto holder = found != set_aside.end() ? waiting.find(found->second) : waiting.end();
+  return holder != waiting.end() && holder->second.bytes == bytes ? std::optional(holder->second.bytes) : std::nullopt;
+}
+
+void Pairing::Side::wait(Placed placed, const Side& other, Workspace& workspace) {
   waiting_names.emplace(key_of(placed.member), placed.index);
   waiting.emplace(placed.index, std::move(placed.member));
   if (!source.next_member) return;
@@ -55,7 +66,11 @@ void Pairing::Side::wait(Placed placed, Workspace& workspace) {
     const auto oldest = waiting.find(in_chunks.front().index);
     if (oldest == waiting.end()) continue;
     if (bytes_read - in_chunks.front().bytes_read < patience) break;
-    oldest->second.bytes = workspace.set_aside(oldest->second.bytes);
+    // Under a renamed folder everything waits, and most of it is on the other side too.
+    Bytes& bytes = oldest->second.bytes;
+    std::optional<Bytes> copy = other.copy_of(bytes);
+    if (!copy) set_aside[key_of(bytes)] = oldest->first;
+    bytes = copy ? *std::move(copy) : workspace.set_aside(bytes);
   }
 }
 
@@ -66,12 +81,13 @@ std::optional<Sides<Placed>> Pairing::next() {
     Side& side = from_left ? left_ : right_;
     std::optional<Member> member = side.read();
     if (!member) continue;
+    if (member->type != Member::Type::part) workspace_.count_member();
     Placed placed{side.count - 1, *std::move(member)};
     if (std::optional<Placed> partner = (from_left ? right_ : left_).take_waiting(key_of(placed.member))) {
       if (!from_left) std::swap(placed, *partner);
       return Sides<Placed>{std::move(placed), *std::move(partner)};
     }
-    side.wait(std::move(placed), workspace_);
+    side.wait(std::move(placed), from_left ? right_ : left_, workspace_);
     if (side.source.next_member) workspace_.deadline().check();
   }
   return std::nullopt;

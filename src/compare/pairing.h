@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "compare/scope.h"
@@ -43,7 +44,9 @@ class Pairing {
 
     std::optional<Member> read();
     std::optional<Placed> take_waiting(const std::string& key);
-    void wait(Placed placed, Workspace& workspace);
+    void wait(Placed placed, const Side& other, Workspace& workspace);
+    /// The same bytes, if a waiting member has them set aside.
+    [[nodiscard]] std::optional<Bytes> copy_of(const Bytes& bytes) const;
 
     Description& source;
     bool ended = false;
@@ -53,6 +56,7 @@ class Pairing {
     std::map<std::size_t, Member> waiting;  ///< by index
     std::multimap<std::string, std::size_t> waiting_names;
     std::deque<Arrival> in_chunks;  ///< those that may still be slices of a decompressor's output
+    std::unordered_map<std::size_t, std::size_t> set_aside;  ///< the indices of the others, by a hash of their bytes
   };
 
   Side left_;

@@ -42,7 +42,7 @@ std::optional<Finding> finding_for(Kind kind) {
     case Kind::checksum: return Finding{Consequence::checksum};
     case Kind::size: return Finding{Consequence::size};
     case Kind::offset: return Finding{Consequence::offset};
-    // A digest is left unchecked only by a time-out, which the verdict knows of.
+    // A digest is left unchecked only by a time-out or a limit, which the verdict knows of.
     case Kind::digest:
     case Kind::echo: return std::nullopt;
     default: return real(Cause::content);

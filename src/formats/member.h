@@ -13,6 +13,7 @@
 namespace diffcause {
 
 struct Description;
+class SharedBlocks;
 
 /// The digests that a container records about a member. They are recomputed wherever the two sides differ.
 struct RecordedDigests {
@@ -45,6 +46,8 @@ struct Member {
   Bytes bytes;
   /// Makes the content, if it is not simply `bytes`. The format must then claim the stored bytes itself.
   std::function<std::unique_ptr<Stream>()> open;
+  /// The same, for content whose `bytes` may have blocks in common with its partner's.
+  std::function<std::unique_ptr<Stream>(std::shared_ptr<SharedBlocks>)> open_sharing;
   std::string encoding;
   /// Tells how the content was packed. Called only when it has turned out equal on both sides.
   std::function<Fields()> packing;

@@ -94,8 +94,12 @@ class SerialStream final : public Stream {
 /// Decodes the blocks of an xz stream as tasks, a few ahead of the reader.
 class ParallelXzStream final : public Stream {
  public:
-  ParallelXzStream(Bytes input, std::vector<XzBlock> blocks, std::shared_ptr<DecodeProgress> progress)
-      : input_(std::move(input)), blocks_(std::move(blocks)), progress_(std::move(progress)) {
+  ParallelXzStream(Bytes input, std::vector<XzBlock> blocks, std::shared_ptr<DecodeProgress> progress,
+                   std::shared_ptr<SharedBlocks> shared)
+      : input_(std::move(input)),
+        blocks_(std::move(blocks)),
+        progress_(std::move(progress)),
+        shared_(shared ? std::move(shared) : std::make_shared<SharedBlocks>()) {
     *progress_ = {.frame_starts = {0}};
     start_blocks();
   }
@@ -107,9 +111,9 @@ class ParallelXzStream final : public Stream {
       progress_->stopped = true;
       return {};
     }
-    ahead_.front().task.wait();
-    std::optional<Bytes> chunk = std::move(ahead_.front().decoded);
+    current_ = std::move(ahead_.front());
     ahead_.pop_front();
+    std::optional<Bytes> chunk = current_->wait();
     if (!chunk) {
       ahead_.clear();
       serial_ = std::make_unique<SerialStream>(Codec::xz, input_, progress_);
@@ -121,18 +125,10 @@ class ParallelXzStream final : public Stream {
   }
 
  private:
-  struct Pending {
-    std::optional<Bytes> decoded;
-    TaskGroup task;
-  };
-
   void start_blocks() {
-    // The other side wants its half of the threads.
-    const std::size_t wanted = std::min((thread_count() + 1) / 2, most_blocks_ahead);
-    for (; started_ < blocks_.size() && ahead_.size() < wanted; ++started_) {
-      Pending& pending = ahead_.emplace_back();
-      pending.task.run([&pending, &block = blocks_[started_]] { pending.decoded = decode(block); });
-    }
+    const std::size_t wanted = std::min(thread_count() / 2 + 1, most_blocks_ahead);
+    for (; started_ < blocks_.size() && ahead_.size() < wanted; ++started_)
+      ahead_.push_back(shared_->start(blocks_[started_], started_));
   }
 
   /// Starts over from the front, which yields the readable part of the damaged block and the place of the damage.
@@ -148,13 +144,14 @@ class ParallelXzStream final : public Stream {
   std::shared_ptr<DecodeProgress> progress_;
   std::size_t started_ = 0;
   std::uint64_t delivered_ = 0;
-  std::deque<Pending> ahead_;
+  std::shared_ptr<SharedBlocks> shared_;
+  std::shared_ptr<PendingBlock> current_;  ///< kept for the other side, which may not have come to it yet
+  std::deque<std::shared_ptr<PendingBlock>> ahead_;
   std::unique_ptr<Stream> serial_;
 };
 
 bool worth_decoding_in_parallel(const std::vector<XzBlock>& blocks) {
-  // Two threads have work enough with a side each, and small chunks keep them busier than large blocks do.
-  return thread_count() > 2 && blocks.size() > 1 && std::ranges::all_of(blocks, [](const XzBlock& block) {
+  return blocks.size() > 1 && std::ranges::all_of(blocks, [](const XzBlock& block) {
            return block.decoded_size > 0 && block.decoded_size <= largest_parallel_block;
          });
 }
@@ -183,11 +180,13 @@ bool starts_frame(Codec codec, const Bytes& bytes) {
 
 bool starts_skippable_frame(const Bytes& bytes) { return bytes.has_at(1, "\x2a\x4d\x18") && bytes.at(0) >> 4U == 5; }
 
-std::unique_ptr<Stream> decompress(Codec codec, const Bytes& input, std::shared_ptr<DecodeProgress> progress) {
+std::unique_ptr<Stream> decompress(Codec codec, const Bytes& input, std::shared_ptr<DecodeProgress> progress,
+                                   std::shared_ptr<SharedBlocks> shared) {
   if (!progress) progress = std::make_shared<DecodeProgress>();
-  if (codec == Codec::xz) {
+  // Two threads have work enough with a side each, and small chunks keep them busier than large blocks do.
+  if (codec == Codec::xz && (shared || thread_count() > 2)) {
     if (std::vector<XzBlock> blocks = xz_blocks(input); worth_decoding_in_parallel(blocks)) {
-      return std::make_unique<ParallelXzStream>(input, std::move(blocks), std::move(progress));
+      return std::make_unique<ParallelXzStream>(input, std::move(blocks), std::move(progress), std::move(shared));
     }
   }
   return read_ahead(std::make_unique<SerialStream>(codec, input, std::move(progress)));

@@ -8,6 +8,8 @@
 
 namespace diffcause {
 
+class SharedBlocks;
+
 enum class Codec { gzip, zlib, deflate, xz, zstd, bzip2, lzma, lzip, lz4, lz4_legacy };
 
 /// How far a decompressor got. It may be read once its stream has ended or is destroyed.
@@ -23,7 +25,8 @@ bool starts_frame(Codec codec, const Bytes& bytes);
 bool starts_skippable_frame(const Bytes& bytes);
 
 /// Decompresses `input`, and any further streams of the same codec that follow it. It works ahead on other threads.
-std::unique_ptr<Stream> decompress(Codec codec, const Bytes& input, std::shared_ptr<DecodeProgress> progress = nullptr);
+std::unique_ptr<Stream> decompress(Codec codec, const Bytes& input, std::shared_ptr<DecodeProgress> progress = nullptr,
+                                   std::shared_ptr<SharedBlocks> shared = nullptr);
 
 /// The whole output at once, made on this thread alone.
 /// Throws BadInput if the input is damaged or expands to more than `limit` bytes.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace diffcause {
 
@@ -20,5 +22,12 @@ class LimitReached : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// A full disk is no fault of one input, and would spoil whatever comes next. It ends the run.
+inline bool is_full_disk(const std::exception& error) {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  const int code = failure != nullptr ? failure->code().value() : 0;
+  return code == ENOSPC || code == EDQUOT || code == EFBIG;
+}
 
 }  // namespace diffcause

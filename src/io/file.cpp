@@ -22,7 +22,8 @@ constexpr std::size_t hole_size = 64 * kibibyte;
 
 class Mapping final : public Storage {
  public:
-  explicit Mapping(std::span<char> pages) : pages_(pages) {}
+  Mapping(std::span<char> pages, std::shared_ptr<const void> companion)
+      : pages_(pages), companion_(std::move(companion)) {}
   ~Mapping() override { munmap(pages_.data(), pages_.size()); }
 
   [[nodiscard]] std::string_view view() const { return {pages_.data(), pages_.size()}; }
@@ -36,6 +37,7 @@ class Mapping final : public Storage {
 
  private:
   std::span<char> pages_;
+  std::shared_ptr<const void> companion_;
 };
 
 int open_unnamed_file() {
@@ -65,11 +67,12 @@ void Descriptor::write(std::string_view bytes) const {
   }
 }
 
-Bytes Descriptor::map(std::uint64_t offset, std::size_t size) const {
+Bytes Descriptor::map(std::size_t size, std::shared_ptr<const void> companion) const {
   if (size == 0) return {};
-  void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, number_, static_cast<off_t>(offset));
+  void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, number_, 0);
   require(address != MAP_FAILED);
-  const auto mapping = std::make_shared<const Mapping>(std::span(static_cast<char*>(address), size));
+  const auto mapping =
+      std::make_shared<const Mapping>(std::span(static_cast<char*>(address), size), std::move(companion));
   return {mapping, mapping->view()};
 }
 
@@ -92,10 +95,21 @@ std::unique_ptr<Stream> open_file(const std::filesystem::path& path) {
   const auto size = static_cast<std::size_t>(status.st_size);
   // Pipes, and the files of /proc, have no size until they are read.
   if (!S_ISREG(status.st_mode) || size == 0) return stream_from([file] { return file->read(mebibyte); });
-  return stream_of(size < smallest_mapped_file ? file->read(size) : file->map(0, size));
+  return stream_of(size < smallest_mapped_file ? file->read(size) : file->map(size));
 }
 
-SpillFile::SpillFile() : descriptor_(open_unnamed_file(), "temporary file") {}
+struct SpillFile::Charge {
+  explicit Charge(std::atomic<std::uint64_t>& all) : total(all) {}
+  ~Charge() { total -= size; }
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+
+  std::atomic<std::uint64_t>& total;
+  std::uint64_t size = 0;
+};
+
+SpillFile::SpillFile(std::atomic<std::uint64_t>& total)
+    : descriptor_(open_unnamed_file(), "temporary file"), charge_(std::make_shared<Charge>(total)) {}
 
 void SpillFile::append(const Bytes& bytes) {
   for (std::size_t start = 0; start < bytes.size(); start += hole_size) {
@@ -107,6 +121,8 @@ void SpillFile::append(const Bytes& bytes) {
     descriptor_.require(lseek(descriptor_.number(), static_cast<off_t>(size_), SEEK_SET) >= 0);
     descriptor_.write(block.view());
     size_ += block.size();
+    charge_->size += block.size();
+    charge_->total += block.size();
   }
 }
 
@@ -117,7 +133,7 @@ void SpillFile::append_zeros(std::uint64_t count) {
 
 Bytes SpillFile::map(std::size_t size) const {
   descriptor_.require(ftruncate(descriptor_.number(), static_cast<off_t>(size)) == 0);
-  Bytes whole = descriptor_.map(0, size);
+  Bytes whole = descriptor_.map(size, charge_);
   // Reading a hole fills the page cache with zeros. Anonymous memory shares one page of them, and is ten times faster.
   constexpr std::uint64_t huge_page = 2 * mebibyte;
   constexpr std::uint64_t smallest_hole = 8 * huge_page;

@@ -2,6 +2,7 @@
 
 // Files on disk. Everything here throws std::system_error, with the path as its text.
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -25,8 +26,8 @@ class Descriptor {
 
   [[nodiscard]] int number() const { return number_; }
   void write(std::string_view bytes) const;
-  /// Maps a range for reading. The mapping outlives the descriptor.
-  [[nodiscard]] Bytes map(std::uint64_t offset, std::size_t size) const;
+  /// Maps the start for reading. The mapping outlives the descriptor, and keeps `companion` alive.
+  [[nodiscard]] Bytes map(std::size_t size, std::shared_ptr<const void> companion = nullptr) const;
   /// Reads up to `size` bytes; fewer only at the end of the file.
   [[nodiscard]] Bytes read(std::size_t size) const;
 
@@ -44,7 +45,8 @@ std::unique_ptr<Stream> open_file(const std::filesystem::path& path);
 /// A temporary file without a name, so that nothing is left however the program ends. It only grows.
 class SpillFile {
  public:
-  SpillFile();
+  /// The space that it takes is added to `total`, until it and all its mappings are gone.
+  explicit SpillFile(std::atomic<std::uint64_t>& total);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Long runs of zeros become holes.
@@ -54,7 +56,10 @@ class SpillFile {
   [[nodiscard]] Bytes map(std::size_t size) const;
 
  private:
+  struct Charge;
+
   Descriptor descriptor_;
+  std::shared_ptr<Charge> charge_;
   std::uint64_t size_ = 0;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> holes_;  ///< from start to end
 };

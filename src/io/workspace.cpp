@@ -32,14 +32,38 @@ std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
   return freeze(std::move(buffer), size);
 }
 
+void Workspace::refuse(const std::string& why) {
+  refused_ = true;
+  throw LimitReached(why);
+}
+
 void Workspace::count_unpacked(std::uint64_t size) {
   // One layer of deflate expands at most a thousandfold.
   constexpr std::uint64_t always_allowed = std::uint64_t{4096} * mebibyte;
   constexpr std::uint64_t allowed_ratio = 2000;
-  const std::uint64_t limit = max_expansion_.value_or(always_allowed + allowed_ratio * read_);
+  const std::uint64_t limit = limits_.expansion.value_or(always_allowed + allowed_ratio * read_);
   const std::uint64_t unpacked = unpacked_ += size;
-  if (unpacked > limit && limit != 0)
-    throw LimitReached("The inputs unpack to more than the limit; --max-expansion raises it.");
+  if (unpacked > limit && limit != 0) refuse("The inputs unpack to more than the limit; --max-expansion raises it.");
+}
+
+void Workspace::count_member() {
+  if (++members_ > limits_.members && limits_.members != 0)
+    refuse("The inputs have more members than the limit; --max-members raises it.");
+}
+
+void Workspace::count_diff(std::uint64_t size) {
+  if ((diff_size_ += size) > limits_.diff_size && limits_.diff_size != 0)
+    deadline_.stop("The differences come to more than the limit; --max-diff-size raises it.");
+}
+
+void Workspace::spill(SpillFile& file, const Bytes& bytes) {
+  for_each_window(bytes, [&](const Bytes& window) {
+    deadline_.check();
+    if (spilled_ + window.size() > limits_.temporary_space && limits_.temporary_space != 0)
+      refuse("It takes more temporary space than the limit; --max-temporary-space raises it.");
+    file.append(window);
+    return true;
+  });
 }
 
 Bytes Workspace::set_aside(const Bytes& bytes) {
@@ -50,13 +74,12 @@ Bytes Workspace::set_aside(const Bytes& bytes) {
 
   const std::scoped_lock lock(shared_file_mutex_);
   if (!shared_file_ || shared_file_->size() + bytes.size() > shared_file_size) {
-    auto file = std::make_shared<SpillFile>();
+    auto file = std::make_shared<SpillFile>(spilled_);
     shared_mapping_ = file->map(shared_file_size);
     shared_file_ = std::move(file);
   }
   const std::uint64_t start = shared_file_->size();
-  shared_file_->append(bytes);
-  spilled_ += bytes.size();
+  spill(*shared_file_, bytes);
   return shared_mapping_.slice(start, bytes.size()).as_file();
 }
 
@@ -80,11 +103,8 @@ void Collector::append_zeros(std::uint64_t count) {
 }
 
 void Collector::spill() {
-  if (!file_) file_ = std::make_shared<SpillFile>();
-  for (const Bytes& piece : pieces_) {
-    file_->append(piece);
-    workspace_.spilled_ += piece.size();
-  }
+  if (!file_) file_ = std::make_shared<SpillFile>(workspace_.spilled_);
+  for (const Bytes& piece : pieces_) workspace_.spill(*file_, piece);
   pieces_.clear();
 }
 

@@ -10,6 +10,7 @@
 #include "io/bytes.h"
 #include "io/deadline.h"
 #include "io/libmagic.h"
+#include "io/limits.h"
 
 namespace diffcause {
 
@@ -23,14 +24,12 @@ struct MemoryBudget {
   std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>(0);
 };
 
-/// What all the tasks of one comparison share: the deadline, the memory budget, and the temporary files behind it.
+/// What all the tasks of one comparison share: its limits, the memory budget, and the temporary files behind it.
 /// It must outlive all the bytes that it hands out. Every function is safe to call from any thread.
 class Workspace {
  public:
-  /// Without `max_expansion`, the limit grows with the files that are read from disk. 0 is no limit.
-  explicit Workspace(Deadline deadline = {}, MemoryBudget memory_budget = {},
-                     std::optional<std::uint64_t> max_expansion = {})
-      : deadline_(deadline), memory_budget_(std::move(memory_budget)), max_expansion_(max_expansion) {}
+  explicit Workspace(Deadline deadline = {}, MemoryBudget memory_budget = {}, Limits limits = {})
+      : deadline_(std::move(deadline)), memory_budget_(std::move(memory_budget)), limits_(limits) {}
 
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
   [[nodiscard]] const Libmagic& libmagic() const { return libmagic_; }
@@ -39,10 +38,18 @@ class Workspace {
   Bytes set_aside(const Bytes& bytes);
 
   void count_read(std::uint64_t size) { read_ += size; }
-  /// Throws LimitReached once too much has been unpacked in all.
+  /// These two throw LimitReached past their limits.
   void count_unpacked(std::uint64_t size);
+  void count_member();
+  /// Stops the deadline past its limit.
+  void count_diff(std::uint64_t size);
 
-  /// How many bytes have gone to temporary files.
+  /// Throws LimitReached, for a limit that leaves something unread.
+  [[noreturn]] void refuse(const std::string& why);
+  /// Whether a limit or the deadline has left anything unread.
+  [[nodiscard]] bool was_cut_short() const { return refused_ || deadline_.passed(); }
+
+  /// How many bytes are in temporary files.
   [[nodiscard]] std::uint64_t spilled() const { return spilled_; }
 
  private:
@@ -51,12 +58,18 @@ class Workspace {
   /// Joins `pieces` in a buffer that counts against the budget while it lives. Empty if that would exceed it.
   std::optional<Bytes> join_in_memory(std::span<const Bytes> pieces);
 
+  /// Throws LimitReached if temporary files may not hold that much more.
+  void spill(SpillFile& file, const Bytes& bytes);
+
   Deadline deadline_;
   Libmagic libmagic_;
   MemoryBudget memory_budget_;
-  std::optional<std::uint64_t> max_expansion_;
+  Limits limits_;
+  std::atomic<bool> refused_ = false;
   std::atomic<std::uint64_t> read_ = 0;
   std::atomic<std::uint64_t> unpacked_ = 0;
+  std::atomic<std::uint64_t> members_ = 0;
+  std::atomic<std::uint64_t> diff_size_ = 0;
   std::atomic<std::uint64_t> spilled_ = 0;
 
   // Small things that are set aside share a file, since each would waste a mapping.

@@ -2,6 +2,7 @@
 
 #include <lzma.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -25,29 +26,6 @@ std::unique_ptr<lzma_index, EndIndex> decode_index(const Bytes& bytes) {
       lzma_index_buffer_decode(&index, &limit, nullptr, bytes.unsigned_view().data(), &used, bytes.size());
   std::unique_ptr<lzma_index, EndIndex> owner(index);
   return status == LZMA_OK && used == bytes.size() ? std::move(owner) : nullptr;
-}
-
-}  // namespace
-
-std::vector<XzBlock> xz_blocks(const Bytes& input) {
-  lzma_stream_flags header{};
-  lzma_stream_flags footer{};
-  if (input.size() < 2 * edge_size || lzma_stream_header_decode(&header, input.unsigned_view().data()) != LZMA_OK ||
-      lzma_stream_footer_decode(&footer, input.unsigned_view().last(edge_size).data()) != LZMA_OK ||
-      lzma_stream_flags_compare(&header, &footer) != LZMA_OK || footer.backward_size > input.size() - 2 * edge_size) {
-    return {};
-  }
-  const auto index = decode_index(input.slice(input.size() - edge_size - footer.backward_size, footer.backward_size));
-  if (!index || lzma_index_stream_size(index.get()) != input.size()) return {};
-
-  std::vector<XzBlock> blocks;
-  lzma_index_iter entry;
-  lzma_index_iter_init(&entry, index.get());
-  while (lzma_index_iter_next(&entry, LZMA_INDEX_ITER_BLOCK) == 0) {
-    blocks.push_back({input.slice(entry.block.compressed_file_offset, entry.block.total_size),
-                      entry.block.unpadded_size, entry.block.uncompressed_size, header.check});
-  }
-  return blocks;
 }
 
 std::optional<Bytes> decode(const XzBlock& block) {
@@ -74,6 +52,59 @@ std::optional<Bytes> decode(const XzBlock& block) {
   block.stored.release();
   if (!sound || written != block.decoded_size) return std::nullopt;
   return freeze(std::move(buffer), written);
+}
+
+}  // namespace
+
+std::vector<XzBlock> xz_blocks(const Bytes& input) {
+  lzma_stream_flags header{};
+  lzma_stream_flags footer{};
+  if (input.size() < 2 * edge_size || lzma_stream_header_decode(&header, input.unsigned_view().data()) != LZMA_OK ||
+      lzma_stream_footer_decode(&footer, input.unsigned_view().last(edge_size).data()) != LZMA_OK ||
+      lzma_stream_flags_compare(&header, &footer) != LZMA_OK || footer.backward_size > input.size() - 2 * edge_size) {
+    return {};
+  }
+  const auto index = decode_index(input.slice(input.size() - edge_size - footer.backward_size, footer.backward_size));
+  if (!index || lzma_index_stream_size(index.get()) != input.size()) return {};
+
+  std::vector<XzBlock> blocks;
+  lzma_index_iter entry;
+  lzma_index_iter_init(&entry, index.get());
+  while (lzma_index_iter_next(&entry, LZMA_INDEX_ITER_BLOCK) == 0) {
+    blocks.push_back({input.slice(entry.block.compressed_file_offset, entry.block.total_size),
+                      entry.block.unpadded_size, entry.block.uncompressed_size, header.check});
+  }
+  return blocks;
+}
+
+PendingBlock::PendingBlock(XzBlock block) {
+  task_.run([this, stored = std::move(block)] { decoded_ = decode(stored); });
+}
+
+std::optional<Bytes> PendingBlock::wait() {
+  task_.wait();
+  return decoded_;
+}
+
+std::shared_ptr<SharedBlocks> SharedBlocks::of(const Bytes& left, const Bytes& right) {
+  const std::vector<XzBlock> first = xz_blocks(left);
+  const std::vector<XzBlock> second = xz_blocks(right);
+  auto shared = std::make_shared<SharedBlocks>();
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (first[i] == second[i]) shared->twins_[i] = {};
+    first[i].stored.release();
+    second[i].stored.release();
+  }
+  return shared->twins_.empty() ? nullptr : shared;
+}
+
+std::shared_ptr<PendingBlock> SharedBlocks::start(const XzBlock& block, std::size_t index) {
+  const std::scoped_lock lock(mutex_);
+  const auto twin = twins_.find(index);
+  std::shared_ptr<PendingBlock> pending = twin != twins_.end() ? twin->second.lock() : nullptr;
+  if (!pending) pending = std::make_shared<PendingBlock>(block);
+  if (twin != twins_.end()) twin->second = pending;
+  return pending;
 }
 
 }  // namespace diffcause

@@ -103,6 +103,22 @@ TEST_F(Decompress, ReadsConcatenatedStreamsAndKeepsWhatPrecedesDamage) {
   }
 }
 
+TEST_F(Decompress, ABlockThatTwoStreamsShareIsDecodedOnce) {
+  write("text", text_);
+  const Bytes left(sh("xz --block-size=100000 <text"));
+  const Bytes right(sh("{ head -c -1 text; printf x; } | xz --block-size=100000"));
+  const std::shared_ptr<SharedBlocks> shared = SharedBlocks::of(left, right);
+  const auto first = decompress(Codec::xz, left, nullptr, shared);
+  const auto second = decompress(Codec::xz, right, nullptr, shared);
+  for (const bool is_shared : {true, true, false}) {
+    const Bytes a = first->next();
+    const Bytes b = second->next();
+    EXPECT_EQ(a.view().data() == b.view().data(), is_shared);
+    EXPECT_EQ(a == b, is_shared);
+  }
+  EXPECT_EQ(SharedBlocks::of(left, Bytes(sh("xz --block-size=90000 <text"))), nullptr);
+}
+
 TEST_F(Decompress, XzBlocksGiveTheSameResultOnAnyNumberOfThreads) {
   write("text", text_);
   const std::string sound = sh("xz --block-size=20000 <text");

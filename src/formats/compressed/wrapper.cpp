@@ -97,6 +97,10 @@ void describe_wrapper(const Wrapper& wrapper, const File& file, Description& out
       // Files that differ only in the first header need no decoding.
       .bytes = frames().front().body,
       .open = [codec = wrapper.codec, bytes = file.bytes, progress] { return decompress(codec, bytes, progress); },
+      .open_sharing =
+          [codec = wrapper.codec, bytes = file.bytes, progress](std::shared_ptr<SharedBlocks> shared) {
+            return decompress(codec, bytes, progress, std::move(shared));
+          },
       .encoding = std::string(wrapper.name),
       .packing = [frames, codec = wrapper.codec,
                   &workspace = file.workspace] { return packing_fields(codec, frames(), workspace); },

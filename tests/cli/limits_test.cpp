@@ -1,0 +1,117 @@
+// What happens when a comparison meets a limit, a signal or a failing disk.
+
+#include <fmt/core.h>
+
+#include "support/sandbox.h"
+
+namespace diffcause {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Stops : public Sandbox {
+ protected:
+  /// Archives of 300 files that differ by a date. With `real`, the first has a real change too.
+  void make_archives(bool real) {
+    sh(fmt::format(
+        R"(for s in a:2023-11-14 b:2024-01-09; do d=${{s%:*}}; mkdir -p $d; for i in $(seq 100 399); do echo "made ${{s#*:}}" >$d/$i; done
+                      {} && echo $d >>$d/100; tar --sort=name --mtime=@0 -C $d -cf $d.tar .; done)",
+        real));
+  }
+
+  /// Compressed files of 40 MiB that differ by a date at their end. That is too much to keep in memory.
+  void make_large_files() {
+    sh(R"(for s in a:2023-11-14 b:2024-01-09; do { printf '\0'; yes | head -c 40M; echo "made ${s#*:}"; } | zstd -1 >${s%:*}.zst; done)");
+  }
+};
+
+TEST_F(Stops, ALimitOnTheWholeGivesThePartialReport) {
+  for (const bool real : {false, true}) {
+    make_archives(real);
+    for (const std::string limit : {"--max-members 100", "--max-diff-size 2K"}) {
+      const std::string arguments = limit + " --jobs 1 a.tar b.tar";
+      EXPECT_THAT(report(arguments), AllOf(HasSubstr(limit.substr(0, limit.find(' ')) + " raises it."),
+                                           HasSubstr("./101\n"), Not(HasSubstr("./399\n│ @@"))));
+      EXPECT_EQ(verdict(arguments), real ? "real-change: content timestamp" : "incomplete: timestamp") << limit;
+    }
+  }
+  EXPECT_THAT(report("--max-members 0 --max-diff-size 0 a.tar b.tar"), Not(HasSubstr("raises it")));
+}
+
+TEST_F(Stops, TheDigestOfWhatWasLeftUnreadIsNoChange) {
+  make_archives(false);
+  sh(R"(for s in a b; do mkdir $s/DEBIAN; (cd $s; md5sum ??? >DEBIAN/md5sums)
+          printf 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: M <m@example.org>\nDescription: d\n' >$s/DEBIAN/control
+          SOURCE_DATE_EPOCH=1 dpkg-deb -Zgzip -b $s $s.deb; done)");
+  for (const char* limit : {"--max-members 100", "--max-expansion 200K", "--max-container-depth 3"})
+    EXPECT_THAT(verdict(fmt::format("--jobs 1 {} a.deb b.deb", limit)), StartsWith("incomplete")) << limit;
+}
+
+TEST_F(Stops, TemporarySpaceCountsWhileItIsInUse) {
+  make_large_files();
+  EXPECT_THAT(report("--max-temporary-space 1M a.zst b.zst"), HasSubstr("--max-temporary-space raises it."));
+  EXPECT_EQ(verdict("--max-temporary-space 1M a.zst b.zst"), "incomplete:");
+  sh("for s in a b; do tar --mtime=@0 --transform s/$s/1/ -cf $s.tar $s.zst; tar --mtime=@0 --transform s/$s/2/ -rf "
+     "$s.tar $s.zst; done");
+  EXPECT_EQ(verdict("--jobs 1 --max-temporary-space 100M a.tar b.tar"), "noise-only: timestamp");
+}
+
+TEST_F(Stops, MemoryPastTheLimitIsNamed) {
+  // The input has no end, so only a limit can stop it.
+  const Outcome outcome = run("diffcause --max-memory 1M --explain <(yes a) <(yes b)");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, AllOf(StartsWith("Incomplete"), HasSubstr("--max-memory raises it.")));
+}
+
+TEST_F(Stops, ATimeOutStillWritesEveryOutput) {
+  const Outcome outcome =
+      run("diffcause --timeout 1 --text 1 --html 2 --json 3 --markdown 4 --restructured-text 5 --explain-json 6 "
+          "--html-dir 7 "
+          "<(while yes a | head -c 1M; do sleep .01; done) <(yes b | head -c 9)");
+  EXPECT_EQ(outcome.status, 1);
+  for (const char* output : {"1", "2", "3", "4", "5", "6", "7/index.html"})
+    EXPECT_THAT(read(output), HasSubstr("Timeout exceeded")) << output;
+}
+
+TEST_F(Stops, AFullDiskIsTrouble) {
+  make_large_files();
+  const Outcome temporary = run("ulimit -f 1000; diffcause a.zst b.zst");
+  EXPECT_EQ(temporary.status, 2);
+  EXPECT_EQ(temporary.err, "diffcause: temporary file: File too large\n");
+  make_archives(true);
+  for (const char* output : {"--text", "--html", "--json", "--explain-json", "--markdown"}) {
+    const Outcome outcome = run(fmt::format("diffcause {} /dev/full a.tar b.tar", output));
+    EXPECT_EQ(outcome.status, 2) << output;
+    EXPECT_EQ(outcome.err, "diffcause: /dev/full: No space left on device\n");
+  }
+}
+
+TEST_F(Stops, AClosedPipeIsSilent) {
+  const Outcome outcome = run("seq 100000 >a; seq -f x%g 100000 >b; diffcause a b | head -1");
+  EXPECT_EQ(outcome.out, "--- a\n");
+  EXPECT_EQ(outcome.err, "");
+}
+
+/// Starts a comparison that waits for more from descriptor 3, with `a` mapped and a temporary file open.
+constexpr std::string_view start_and_wait = R"(set -m; mkdir tmp; mkfifo pipe; yes | head -c 40M >a
+  TMPDIR=$PWD/tmp diffcause a pipe & exec 3>pipe; cat a >&3; ls -l /proc/$!/fd | grep -q "$PWD/tmp"; set +e
+)";
+
+TEST_F(Stops, ASignalLeavesNothingBehind) {
+  for (const char* signal : {"INT", "TERM"}) {
+    EXPECT_EQ(sh(fmt::format("{}kill -{} $!; wait $!; echo $?; ls -A tmp; rm -r tmp pipe", start_and_wait, signal)),
+              "2\n");
+  }
+}
+
+TEST_F(Stops, AnInputThatShrinksIsNamed) {
+  const Outcome outcome = run(fmt::format("{}: >a; exec 3>&-; wait $!", start_and_wait));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("/work/a: it shrank or failed while it was being read\n"));
+}
+
+}  // namespace
+}  // namespace diffcause
