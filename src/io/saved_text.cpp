@@ -29,7 +29,7 @@ SavedText read_saved_text(const std::string& path, std::uint64_t limit, Workspac
   StreamReader reader(decompressed(take_all(file)), workspace);
 
   const Bytes start = reader.peek(kibibyte);
-  const bool has_nul = start.view().find('\0') != std::string_view::npos;
+  const bool has_nul = start.view().find('\0') < start.view().find('\n');
   const bool is_utf16 = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
   if (has_nul && !is_utf16) throw BadInput("this is not text in UTF-8, nor in UTF-16 with a byte order mark");
   Bytes text = take_all(reader);

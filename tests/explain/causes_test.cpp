@@ -83,6 +83,12 @@ TEST_F(Causes, TheDirectoryInAWindowsProgramsLineTables) {
   EXPECT_EQ(verdict("x.exe further.exe"), "noise-only: build-path");
 }
 
+TEST_F(Causes, TheOrderOfConstructorsMatters) {
+  sh(R"sh(for n in 3 7; do echo "extern int v; __attribute__((constructor)) static void c$n(void) { v = v * $n + 1; }" >$n.c; done
+    echo 'int v; int main(void) { return v; }' >m.c; gcc -O1 m.c 3.c 7.c -o a; gcc -O1 m.c 7.c 3.c -o b)sh");
+  EXPECT_EQ(verdict("a b"), "real-change: content-order");
+}
+
 TEST_F(Causes, HardeningIsToldFromItsMarks) {
   compile_both("gcc", "-Wl,-z,now", "-Wl,-z,lazy");
   EXPECT_THAT(verdict("a b"), AllOf(StartsWith("real-change"), HasSubstr("build-flags")));

@@ -1,6 +1,7 @@
 #include "compare/code/match_data.h"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_map>
 
 #include "diff/byte_diff.h"
@@ -125,14 +126,17 @@ class SectionMatch {
     if (!are_strings) return left_.part(left_.cleared, a, 4) == right_.part(right_.cleared, b, 4);
     if (left_text == right_text) return true;
     // A string that was edited is found on its own side only.
-    const auto lacks = [](const Contents& contents, std::string_view text) {
-      return contents.section.bytes.view().find(std::string(text) + '\0') == std::string_view::npos;
+    const auto lacks = [this](const Contents& contents, std::string_view text) {
+      deadline_.check();
+      const std::string_view all = contents.section.bytes.view();
+      return memmem(all.data(), all.size(), std::string(text).c_str(), text.size() + 1) == nullptr;
     };
     return ++string_searches_ <= most_string_searches && lacks(right_, *left_text) && lacks(left_, *right_text);
   }
 
   void match_piece(Sides<std::uint64_t> start, Sides<std::uint64_t> end, std::vector<Run>& runs,
                    std::vector<ChangedPiece>& changed) const {
+    deadline_.check();
     const Sides<std::uint64_t> size{end.left - start.left, end.right - start.right};
     const std::uint64_t shared = std::min(size.left, size.right);
     const Sides<Bytes> bytes{left_.part(left_.cleared, start.left, size.left),

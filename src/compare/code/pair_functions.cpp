@@ -86,6 +86,7 @@ class FunctionPairing {
     const auto group = [&](Binary& binary, std::vector<Function*> Sides<std::vector<Function*>>::* side) {
       for (Function& function : binary.functions) {
         if (function.partner != nullptr) continue;
+        deadline_.check();
         if (std::string key = key_of(binary, function); !key.empty())
           (groups[std::move(key)].*side).push_back(&function);
       }
@@ -113,6 +114,7 @@ class FunctionPairing {
     std::ranges::sort(paired_);
     // The list grows on the way.
     for (std::size_t next = 0; next < paired_.size();) {
+      deadline_.check();
       const Function& caller = *paired_[next++];
       if (caller.shape != caller.partner->shape || caller.references.size() != caller.partner->references.size())
         continue;
@@ -166,11 +168,12 @@ class FunctionPairing {
 
   void pair_unlike(Run left, Run right) {
     if (left.size() == 1 && right.size() == 1 && may_pair(left[0], right[0])) pair(left[0], right[0]);
-    if (left.size() * right.size() > most_similarity_tests) return;
+    if (left.empty() || right.empty() || left.size() * right.size() > most_similarity_tests) return;
     std::vector<std::vector<std::size_t>> right_hashes;
     for (const Function& function : right) right_hashes.push_back(instruction_hashes(function));
     std::vector<std::tuple<double, Function*, Function*>> candidates;
     for (Function& function : left) {
+      deadline_.check();
       const std::vector<std::size_t> hashes = instruction_hashes(function);
       for (std::size_t i = 0; i < right.size(); ++i)
         candidates.emplace_back(-similarity(hashes, right_hashes[i]), &function, &right[i]);

@@ -71,15 +71,13 @@ class ProgramComparison {
 
   /// Tells whether anything moved.
   bool match() {
-    outline_functions(left_);
-    outline_functions(right_);
+    outline();
     // While nothing moves, equal bytes refer to the same things, and need no decoding. Stubs are read for their names.
     if (is_outlined_alike() && !match_with([this](const Function& function) {
           return function.is_stub || differing_.contains(function.address);
         }))
       return false;
-    outline_functions(left_);
-    outline_functions(right_);
+    outline();
     return match_with([](const Function&) { return true; });
   }
 
@@ -98,7 +96,9 @@ class ProgramComparison {
       places_->mark_changed(false, piece.address.right, piece.size.right);
     }
     add_changed_data(pieces_, scope_, remainder_);
+    scope_.options.deadline.check();
     add_changed_pointers(*places_, changed.empty() ? Kind::content : kind, remainder_);
+    scope_.options.deadline.check();
     add_changed_rows(*places_, kind, remainder_);
     return std::move(remainder_.nodes);
   }
@@ -106,6 +106,11 @@ class ProgramComparison {
   [[nodiscard]] const std::map<std::string, std::size_t>& folded() const { return remainder_.folded; }
 
  private:
+  void outline() {
+    scope_.options.deadline.check();
+    run_both([this] { outline_functions(left_); }, [this] { outline_functions(right_); });
+  }
+
   [[nodiscard]] bool is_outlined_alike() {
     const auto same_outline = [](const Function& a, const Function& b) {
       return a.address == b.address && a.bytes.size() == b.bytes.size() && a.name == b.name;
@@ -139,6 +144,7 @@ class ProgramComparison {
   std::vector<Sides<const Function*>> changed_functions() {
     std::vector<char> unchanged(left_.functions.size());
     for_each_index(unchanged.size(), [&](std::size_t i) {
+      scope_.options.deadline.check();
       unchanged[i] =
           static_cast<char>(left_.functions[i].partner != nullptr && is_unchanged(left_.functions[i], *places_));
     });

@@ -235,6 +235,16 @@ void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& ou
       facts.push_back({.kind = kind, .name = place(places.right, pointer), .right = places.right.name_of(pointer)});
     }
   }
+  // The order of a table, such as that of the constructors, matters; but it is the order that is the cause.
+  const auto targets = [&facts](std::optional<std::string> Fact::* side) {
+    std::multiset<std::optional<std::string>> all;
+    for (const Fact& fact : facts) all.insert(fact.*side);
+    return all;
+  };
+  if (std::ranges::all_of(facts, [](const Fact& fact) { return fact.left && fact.right; }) &&
+      targets(&Fact::left) == targets(&Fact::right)) {
+    for (Fact& fact : facts) fact.kind = Kind::significant_order;
+  }
   add_node(facts_node("pointers in data", std::move(facts)), out);
 }
 

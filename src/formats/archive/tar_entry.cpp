@@ -194,7 +194,9 @@ EntryStatus Entry::status() const {
 
 Fields Entry::fields() const {
   const EntryStatus used = status();
+  constexpr std::size_t usual_count = 16;
   Fields all = status_fields(used);
+  all.reserve(usual_count);
   const bool known_type = "01234567S\0"sv.find(header.type()) != std::string_view::npos;
   all.push_back({known_type ? Kind::serialization : Kind::content, "type flag", escape_bytes(header.raw(at::type)),
                  header.type() >= '0' && header.type() <= '6'});
