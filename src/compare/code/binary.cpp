@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/code/disassembler.h"
+#include "formats/code/demangle.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -29,6 +29,7 @@ std::span<const Reference> Function::references_of(std::size_t index) const {
 }
 
 Binary::Binary(const Program& source) : program(source), details(source.details()) {
+  for (Landmark& landmark : details.landmarks) landmark.name = abbreviated(std::move(landmark.name));
   std::ranges::stable_sort(details.landmarks, {}, &Landmark::address);
   if (!std::ranges::is_sorted(details.fixups, {}, &Fixup::address))
     std::ranges::stable_sort(details.fixups, {}, &Fixup::address);

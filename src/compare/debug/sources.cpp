@@ -24,7 +24,9 @@ std::vector<Landmark> named_landmarks(const Bytes& debug_file) {
     const std::shared_ptr<const Program> program = elf::make_program(image);
     if (!program) return {};
     ProgramDetails details;
-    elf::add_landmarks({*image, *program, elf::section_addresses(*image), elf::symbol_tables(*image)}, details);
+    Allowance allowance(image->file());
+    elf::add_landmarks({*image, *program, elf::section_addresses(*image), elf::symbol_tables(*image), allowance},
+                       details);
     std::erase_if(details.landmarks, [](const Landmark& landmark) { return landmark.name.empty(); });
     return std::move(details.landmarks);
   } catch (const BadInput&) {

@@ -2,7 +2,6 @@
 
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <array>
@@ -81,14 +80,6 @@ std::optional<std::string> Disassembler::text(std::string_view instruction) {
   }
   std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   return text;
-}
-
-std::string demangle(std::string_view symbol) {
-  // The demangler recurses, and a short name can stand for a very long one.
-  constexpr std::size_t longest = 1024;
-  const bool is_mangled =
-      symbol.starts_with("_Z") || symbol.starts_with("__Z") || symbol.starts_with("_R") || symbol.starts_with('?');
-  return is_mangled && symbol.size() <= longest ? llvm::demangle(symbol) : std::string(symbol);
 }
 
 }  // namespace diffcause

@@ -20,7 +20,4 @@ class Disassembler {
   std::shared_ptr<void> context_;
 };
 
-/// A C++ or Rust symbol as it stands in the source; any other as it is.
-std::string demangle(std::string_view symbol);
-
 }  // namespace diffcause

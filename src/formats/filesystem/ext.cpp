@@ -6,6 +6,7 @@
 
 #include "formats/filesystem/ext_volume.h"
 #include "formats/filesystem/formats.h"
+#include "io/allowance.h"
 #include "io/errors.h"
 #include "io/reader.h"
 #include "io/text.h"
@@ -133,6 +134,8 @@ class TreeReader {
       read_attributes(volume_.blocks(block), 32, attributes);
       inodes_.push_back(volume_.blocks(block));
     }
+    // Values may overlap, and inodes may share a block of them.
+    for (const auto& [name, value] : attributes) allowance_.spend(name.size() + value.size());
     return attributes;
   }
 
@@ -191,6 +194,7 @@ class TreeReader {
   const File& file_;
   Description& out_;
   Volume volume_;
+  Allowance allowance_{file_.bytes};
   std::vector<Bytes> inodes_;
   std::vector<Bytes> directories_;
   std::uint64_t entries_read_ = 0;

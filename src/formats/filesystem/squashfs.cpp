@@ -10,6 +10,7 @@
 #include "formats/filesystem/formats.h"
 #include "formats/filesystem/image.h"
 #include "formats/filesystem/squashfs_blocks.h"
+#include "io/allowance.h"
 #include "io/errors.h"
 #include "io/text.h"
 
@@ -152,11 +153,13 @@ class ImageReader {
       workspace_.deadline().check();
       const std::uint64_t start = table.u64();
       const Block block = blocks_->data_block(start, table.u32());
+      allowance_.spend(block.stored.size());
       fragments_.push_back({block, fmt::format("{} {}", block.is_compressed, fingerprint(block.stored))});
     }
     const std::uint64_t directories = number_at(image_, 72, 8);
     directories_ = read_metadata(directories, tables_start_);
     inodes_ = read_metadata(number_at(image_, 64, 8), directories);
+    allowance_ = Allowance(inodes_.bytes.size() > image_.size() ? inodes_.bytes : image_);
     if (const std::uint64_t position = number_at(image_, 56, 8); position != no_table) {
       attribute_lists_ = read_lookup_table(position, 16 * number_at(image_.from(position), 8, 4), 16);
       attributes_ = read_metadata(number_at(image_, position, 8), number_at(image_.from(position), 16, 8));
@@ -212,11 +215,12 @@ class ImageReader {
       if (S_ISBLK(status.mode) || S_ISCHR(status.mode)) image::set_device(status, reader.u32());
       if (extended) inode.attributes = reader.u32();
     }
+    allowance_.spend(reader.position() - start);
     used_.push_back(reader.since(start));
     return inode;
   }
 
-  [[nodiscard]] Fields read_attributes(std::uint64_t index) const {
+  Fields read_attributes(std::uint64_t index) {
     if (index == none) return {};
     constexpr unsigned stored_elsewhere = 0x100;
     constexpr std::array prefixes = {"user.", "trusted.", "security."};
@@ -231,6 +235,7 @@ class ImageReader {
         Reader elsewhere = attributes_.at(number_at(value, 0, 8));
         value = elsewhere.bytes(elsewhere.u32());
       }
+      allowance_.spend(sizeof(Field) + name.size() + value.size());
       fields.push_back({Kind::content, fmt::format("xattr {}{}", prefixes.at(type & ~stored_elsewhere), name),
                         value.size() > kibibyte ? fingerprint(value) : escape_bytes(value.view())});
     }
@@ -316,6 +321,7 @@ class ImageReader {
   std::vector<Fragment> fragments_;
   std::vector<Bytes> used_;  ///< of the decoded inodes and directories
   std::uint64_t entries_read_ = 0;
+  Allowance allowance_{image_};  ///< for what many entries can share
 };
 
 bool recognises(const File& file) {

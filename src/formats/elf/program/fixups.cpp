@@ -115,7 +115,7 @@ class FixupReader {
       if (address) {
         fixup.target = *address + std::exchange(fixup.addend, 0);
       } else {
-        fixup.symbol = symbols_of(section).name(symbol);
+        fixup.symbol = file_.counted(symbols_of(section).name(symbol));
       }
       out_.fixups.push_back(std::move(fixup));
     }
@@ -138,8 +138,8 @@ class FixupReader {
       if (relocation.symbol != 0) {
         const Symbol symbol = symbols_of(section).at(relocation.symbol);
         const SymbolVersions::Version* version = versions_.find(versions_.entry(relocation.symbol));
-        fixup.symbol = symbols_of(section).name(symbol);
-        if (version != nullptr) fixup.symbol.append("@").append(version->name());
+        fixup.symbol = file_.counted(symbols_of(section).name(symbol));
+        if (version != nullptr) fixup.symbol.append("@").append(file_.counted(version->name()));
         precomputed += symbol.value;
       } else if (relocation.type == types_.relative || relocation.type == types_.indirect) {
         fixup.target = section.type == SHT_REL ? stored : std::exchange(fixup.addend, 0);

@@ -38,7 +38,8 @@ AddressTable file_header(const Image& image) {
   return table;
 }
 
-Row segment_row(const Image& image, const Segment& segment) {
+Row segment_row(const Loaded& file, const Segment& segment) {
+  const Image& image = file.image;
   std::string text = fmt::format("{} with flags {:#x}, aligned to {:#x}", segment_type(image, segment.type),
                                  segment.flags, segment.alignment);
   if (segment.physical_address != segment.address)
@@ -52,7 +53,7 @@ Row segment_row(const Image& image, const Segment& segment) {
     const bool counts = is_loaded(section) || (section.has(SHF_TLS) && segment.type == PT_TLS);
     if (!counts || section.address < segment.address || section.address + section.size > end) continue;
     const bool in_file = section.type != SHT_NOBITS;
-    text.append(" ").append(section.name);
+    text.append(" ").append(file.counted(section.name));
     if (in_file && section.offset - segment.offset != section.address - segment.address)
       text += fmt::format(" (but from {:#x})", segment.offset);
     first = std::min(first, section.address);
@@ -65,8 +66,8 @@ Row segment_row(const Image& image, const Segment& segment) {
              section.size == segment.file_size;
     };
     if (const auto only = std::ranges::find_if(image.sections(), is_all_of_it); only != image.sections().end())
-      return {
-          fmt::format("{} {}, address {:#x}, {:#x} in memory", text, only->name, segment.address, segment.memory_size)};
+      return {fmt::format("{} {}, address {:#x}, {:#x} in memory", text, file.counted(only->name), segment.address,
+                          segment.memory_size)};
     const bool is_table = segment.type == PT_PHDR && segment.file_size == image.segment_table().size() &&
                           segment.memory_size == segment.file_size;
     return {text + fmt::format(" offset {:#x}, address {:#x}", segment.offset, segment.address) +
@@ -98,7 +99,7 @@ std::string section_info(const Loaded& file, const Section& section) {
       section.type == SHT_GROUP && table != file.symbol_tables.end()) {
     Reader members = image.reader(section.bytes);
     std::string text = fmt::format("{}, flags {}:", table->second.name(table->second.at(section.info)), members.u32());
-    while (!members.at_end()) text.append(" ").append(section_name(image, members.u32()));
+    while (!members.at_end()) text.append(" ").append(file.counted(section_name(image, members.u32())));
     return text;
   }
   return std::to_string(section.info);
@@ -116,7 +117,7 @@ Row section_row(const Loaded& file, const Section& section) {
   if (!is_loaded(section) && section.bytes.empty()) text += fmt::format(", size {}", section.size);
   if (section.address != 0 && (file.is_object() || !section.has(SHF_ALLOC)))
     text += fmt::format(", address {:#x}", section.address);
-  return {std::move(text)};
+  return {file.counted(std::move(text))};
 }
 
 /// Whether `entry` is the size of the table that another entry points to, or a count of what is in it.
@@ -158,7 +159,7 @@ AddressTable dynamic_section(const Loaded& file) {
   AddressTable table{.title = "dynamic section", .ordered = true};
   for (const DynamicEntry& entry : dynamic.entries) {
     const std::string name = fmt::format("({})", tag_name(file.image, entry.tag));
-    const std::string value = entry_value(file.image, dynamic, entry);
+    const std::string value = file.counted(entry_value(file.image, dynamic, entry));
     if (follows_from_table(file, dynamic, entry)) {
       table.rows.push_back({name});
     } else if (value.starts_with("0x") && file.program.section_at(entry.value) != nullptr) {
@@ -178,7 +179,7 @@ void add_header_tables(const Loaded& file, ProgramDetails& out) {
   if ((image.segments().size() + read_dynamic(image).entries.size()) * image.sections().size() > most_checks)
     throw BadInput("it has too many segments and sections");
   AddressTable segments{.title = "segments", .ordered = true};
-  for (const Segment& segment : image.segments()) segments.rows.push_back(segment_row(image, segment));
+  for (const Segment& segment : image.segments()) segments.rows.push_back(segment_row(file, segment));
   // The sections of an object file stand in the order of its functions.
   AddressTable sections{.title = "sections", .ordered = !file.is_object()};
   for (const Section& section : image.sections()) sections.rows.push_back(section_row(file, section));

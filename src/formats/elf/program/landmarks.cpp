@@ -18,7 +18,7 @@ void add_landmarks(const Loaded& file, ProgramDetails& out) {
       const std::optional<std::uint64_t> address = file.address_of(symbol);
       if (!address || !(is_function || symbol.type == STT_OBJECT || (symbol.type == STT_NOTYPE && symbol.size != 0)))
         continue;
-      const std::string_view name = table.name(symbol).substr(0, table.name(symbol).find('@'));
+      const std::string_view name = file.counted(table.name(symbol)).substr(0, table.name(symbol).find('@'));
       Landmark landmark{std::string(name), is_function ? Landmark::Type::function : Landmark::Type::data, *address,
                         symbol.size};
       if (is_function && file.program.machine == Machine::arm) {

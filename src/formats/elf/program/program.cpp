@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/code/demangle.h"
 #include "formats/code/scanners.h"
 #include "formats/elf/debug_sections.h"
 #include "formats/elf/dynamic.h"
@@ -91,7 +92,8 @@ std::optional<std::uint64_t> global_pointer(const Image& image) {
 }
 
 ProgramDetails read_details(const Image& image, const Program& program) {
-  const Loaded file{image, program, section_addresses(image), symbol_tables(image)};
+  Allowance allowance(image.file());
+  const Loaded file{image, program, section_addresses(image), symbol_tables(image), allowance};
   ProgramDetails details;
   for (const auto add : {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_stubs, add_arm_index,
                          add_fixups, add_unwind_tables})
@@ -155,8 +157,9 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
     const bool is_whole = section.type == SHT_NOBITS || section.bytes.size() == section.size;
     if (!is_whole || section.has(SHF_COMPRESSED) || section.size > UINT64_MAX - addresses[section.index])
       return nullptr;
-    program->sections.push_back({std::string(section.name), role_of(*image, section), addresses[section.index],
-                                 section.size, section.alignment, section.has(SHF_WRITE), section.bytes});
+    program->sections.push_back({abbreviated(std::string(section.name)), role_of(*image, section),
+                                 addresses[section.index], section.size, section.alignment, section.has(SHF_WRITE),
+                                 section.bytes});
   }
   std::ranges::stable_sort(program->sections, {}, &LoadedSection::address);
   const auto overlap = [](const LoadedSection& a, const LoadedSection& b) { return a.end() > b.address; };

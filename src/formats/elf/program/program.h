@@ -7,6 +7,7 @@
 #include "formats/code/program.h"
 #include "formats/elf/image.h"
 #include "formats/elf/symbols.h"
+#include "io/allowance.h"
 
 namespace diffcause::elf {
 
@@ -22,7 +23,14 @@ struct Loaded {
   const Program& program;
   std::vector<std::uint64_t> addresses;  ///< by section index
   std::map<std::size_t, SymbolTable> symbol_tables;
+  Allowance& allowance;
 
+  /// For text that many entries could repeat, such as a name. Throws BadInput once there is too much of it.
+  template <typename Text>
+  [[nodiscard]] Text counted(Text text) const {
+    allowance.spend(text.size());
+    return text;
+  }
   [[nodiscard]] bool is_object() const { return image.header().type == ET_REL; }
   /// Nothing for a symbol whose value is no address.
   [[nodiscard]] std::optional<std::uint64_t> address_of(const Symbol& symbol) const;

@@ -96,7 +96,7 @@ void add_mips_stubs(const Loaded& file, const Section& section, ProgramDetails& 
       const Symbol symbol = table.at(i);
       if (symbol.stored_section != SHN_UNDEF || symbol.value - section.address >= section.size) continue;
       if (bits(word(symbol.value - section.address + 12), 0, 16) != i) continue;
-      const std::string name(table.name(symbol));
+      const std::string name(file.counted(table.name(symbol)));
       out.landmarks.push_back({name + "@plt", Landmark::Type::stub, symbol.value, 16});
       out.fixups.push_back({symbol.value + (file.program.byte_order == std::endian::big ? 14 : 12), 2, implied, name});
     }

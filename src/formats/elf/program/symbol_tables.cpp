@@ -9,7 +9,6 @@
 #include "formats/elf/program/program.h"
 #include "formats/elf/versions.h"
 #include "formats/elf/views/names.h"
-#include "io/errors.h"
 #include "io/text.h"
 
 namespace diffcause::elf {
@@ -28,8 +27,7 @@ std::string_view without_serial_number(std::string_view name) {
 
 class SymbolRows {
  public:
-  explicit SymbolRows(const Loaded& file)
-      : file_(file), image_(file.image), versions_(file.image), allowance_(16 * mebibyte + 32 * image_.file().size()) {}
+  explicit SymbolRows(const Loaded& file) : file_(file), image_(file.image), versions_(file.image) {}
 
   AddressTable symbols(const SymbolTable& table) {
     const bool is_dynamic = table.section().type == SHT_DYNSYM;
@@ -53,7 +51,7 @@ class SymbolRows {
             section.type == SHT_GNU_verneed ? fmt::format("needs {}", use(strings, record.file_offset)) : "defines";
         for (const VersionName& name : record.names) {
           table.rows.push_back(
-              {fmt::format("{} {} (revision {}, flags {} and {})", owner, use(strings, name.name_offset),
+              {fmt::format("{} {} (revision {}, flags {} and {})", file_.counted(owner), use(strings, name.name_offset),
                            record.revision, record.flags, name.flags)});
         }
       }
@@ -75,7 +73,7 @@ class SymbolRows {
       for (std::size_t start = 0; section.type == SHT_STRTAB && start < section.bytes.size();
            start += strings.at(start).size() + 1) {
         if (!strings.at(start).empty() && !marks_of(strings)[start])
-          table.rows.push_back({fmt::format("{} has {}", section.name, strings.at(start))});
+          table.rows.push_back({fmt::format("{} has {}", file_.counted(section.name), strings.at(start))});
       }
     }
     return table;
@@ -88,10 +86,7 @@ class SymbolRows {
 
   std::string_view use(const StringTable& strings, std::uint64_t offset) {
     if (offset < strings.bytes.size()) marks_of(strings)[offset] = true;
-    const std::string_view name = strings.at(offset);
-    if (name.size() > allowance_) throw BadInput("its names are out of all proportion to the file");
-    allowance_ -= name.size();
-    return name;
+    return file_.counted(strings.at(offset));
   }
 
   [[nodiscard]] Row row_of(const SymbolTable& table, const Symbol& symbol, std::uint16_t version_entry) const {
@@ -99,12 +94,12 @@ class SymbolRows {
     const bool is_numbered = symbol.binding == STB_LOCAL && symbol.type != STT_FILE;
     Row row{symbol_attributes(image_, symbol)};
     row.text.append(" ")
-        .append(section != nullptr ? std::string(section->name) : symbol_section(image_, symbol))
+        .append(section != nullptr ? std::string(file_.counted(section->name)) : symbol_section(image_, symbol))
         .append(" ");
     row.text.append(is_numbered ? without_serial_number(table.name(symbol)) : table.name(symbol));
     if (const SymbolVersions::Version* version = versions_.find(version_entry)) {
       row.text.append(version_entry >= SymbolVersions::hidden_bit || version->needed ? "@" : "@@")
-          .append(version->name());
+          .append(file_.counted(version->name()));
     } else if (version_entry > VER_NDX_GLOBAL) {
       row.text += fmt::format("@({})", version_entry);
     }
@@ -133,7 +128,6 @@ class SymbolRows {
   const Loaded& file_;
   const Image& image_;
   SymbolVersions versions_;
-  std::size_t allowance_;
   std::map<std::pair<std::uint64_t, std::size_t>, std::vector<bool>> used_;  ///< by a string table's offset and size
 };
 

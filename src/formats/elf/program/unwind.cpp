@@ -88,7 +88,7 @@ class FrameReader {
     const std::uint64_t place = section_.address + record.position();
     const std::uint64_t stored = read_number(record, encoding);
     if (const Fixup* fixup = take_fixup(place)) {
-      text += fmt::format(" {}{:+} ", fixup->symbol, fixup->addend);
+      text += fmt::format(" {}{:+} ", file_.counted(fixup->symbol), fixup->addend);
       return fixup->target;
     }
     return stored == 0 ? std::nullopt : std::optional(stored + ((encoding & 0x70U) == relative_to_itself ? place : 0));
@@ -141,7 +141,7 @@ class FrameReader {
     const LoadedSection* code = file_.program.section_at(start);
     const bool holds_stubs = code != nullptr && code->name.starts_with(".plt") && start + length == code->end();
     if (!holds_stubs && !length_is_open && length > 0) out_.landmarks.push_back({.address = start, .size = length});
-    row.dependent += fmt::format(" {} {} for {}", cie.text, instructions(record),
+    row.dependent += fmt::format(" {} {} for {}", file_.counted(cie.text), instructions(record),
                                  holds_stubs ? "all stubs" : std::to_string(length) + " bytes");
     return row;
   }

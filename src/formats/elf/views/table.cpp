@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <set>
 
 #include "io/errors.h"
@@ -18,7 +17,8 @@ constexpr bool is_control(char c) { return static_cast<std::uint8_t>(c) < ' ' ||
 }  // namespace
 
 void Printer::print(fmt::string_view format, fmt::format_args arguments) {
-  fmt::vformat_to(std::back_inserter(text_), format, arguments);
+  // Not format_to, whose symbol in libfmt is spelt otherwise by clang than by g++.
+  text_ += fmt::vformat(format, arguments);
   if (text_.size() > limit_) throw BadInput(too_long);
 }
 
