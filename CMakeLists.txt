@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(diffcause VERSION 0.1.0 DESCRIPTION "Show how two builds differ, and why" LANGUAGES C CXX)
 
 option(DIFFCAUSE_WERROR "Treat compiler warnings as errors" OFF)
-set(DIFFCAUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(DIFFCAUSE_SANITIZE "" CACHE STRING "Sanitizers of clang to build with, such as address,undefined")
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Compiler.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -23,6 +24,7 @@ list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
+precompile_if_sanitized(diffcause_core)
 embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
 embed_text(diffcause_core src/report/html/report.js report/html/assets.h html_script)
 

@@ -10,11 +10,6 @@ endif()
 # Every input is untrusted: an index out of range must stop the program, in release builds too.
 add_compile_definitions(_GLIBCXX_ASSERTIONS _FILE_OFFSET_BITS=64)
 
-if(DIFFCAUSE_SANITIZE)
-  add_compile_options(-g1 -fsanitize=${DIFFCAUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${DIFFCAUSE_SANITIZE})
-endif()
-
 # Neither is needed; both shorten the wait after an edit.
 find_program(CCACHE ccache)
 if(CCACHE)

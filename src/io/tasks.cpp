@@ -12,8 +12,43 @@
 
 namespace diffcause {
 
+// Debian's oneTBB is not built with TSan, which therefore cannot see that it orders a task after its start and before
+// the wait for it. The atomics here only say so again.
+
 struct TaskGroup::State {
+  struct Task {
+    State& state;
+    std::function<void()> work;
+    std::atomic<bool> handed_over = false;
+  };
+
+  /// Lives in memory that oneTBB passes between threads.
+  struct Runner {
+    Task* task;
+    __attribute__((no_sanitize("thread"))) void operator()() const { perform(task); }
+  };
+
+  static void perform(Task* released) {
+    static_cast<void>(released->handed_over.load(std::memory_order_acquire));
+    State& state = released->state;
+    try {
+      // What it captured is let go of before the waiter is told.
+      const std::unique_ptr<Task> task(released);
+      task->work();
+    } catch (...) {
+      const std::scoped_lock lock(state.mutex);
+      if (!state.failure) state.failure = std::current_exception();
+    }
+    state.finished.fetch_add(1, std::memory_order_release);
+  }
+
+  void wait() {
+    group.wait();
+    static_cast<void>(finished.load(std::memory_order_acquire));
+  }
+
   tbb::task_group group;
+  std::atomic<std::size_t> finished = 0;
   // Kept from oneTBB, which would cancel unrelated tasks on seeing it.
   std::exception_ptr failure;
   std::mutex mutex;
@@ -21,22 +56,16 @@ struct TaskGroup::State {
 
 TaskGroup::TaskGroup() : state_(std::make_unique<State>()) {}
 
-TaskGroup::~TaskGroup() { state_->group.wait(); }
+TaskGroup::~TaskGroup() { state_->wait(); }
 
 void TaskGroup::run(std::function<void()> task) {
-  // oneTBB destroys a task only after telling the waiter, so what it captured is let go of here.
-  state_->group.run([&state = *state_, task = std::make_unique<std::function<void()>>(std::move(task))] {
-    try {
-      std::exchange(*task, nullptr)();
-    } catch (...) {
-      const std::scoped_lock lock(state.mutex);
-      if (!state.failure) state.failure = std::current_exception();
-    }
-  });
+  auto owned = std::make_unique<State::Task>(*state_, std::move(task));
+  owned->handed_over.store(true, std::memory_order_release);
+  state_->group.run(State::Runner{owned.release()});
 }
 
 void TaskGroup::wait() {
-  state_->group.wait();
+  state_->wait();
   if (state_->failure) std::rethrow_exception(std::exchange(state_->failure, nullptr));
 }
 

@@ -1,0 +1,16 @@
+if(DIFFCAUSE_SANITIZE)
+  add_compile_options(-g1 -fno-omit-frame-pointer -fsanitize=${DIFFCAUSE_SANITIZE} -fno-sanitize-recover=all
+    -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer-ignores.txt)
+  # std::stable_sort in the library of g++ 12 calls something deprecated.
+  add_compile_options(-Wno-deprecated-declarations)
+  add_link_options(-fsanitize=${DIFFCAUSE_SANITIZE})
+endif()
+
+# precompile_if_sanitized(TARGET [HEADER...]) halves the time of these builds. The release build does without, so
+# that it shows a missing #include.
+function(precompile_if_sanitized target)
+  if(DIFFCAUSE_SANITIZE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map>
+      <memory> <mutex> <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
+  endif()
+endfunction()
