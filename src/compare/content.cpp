@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "formats/registry.h"
+#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
@@ -43,6 +44,20 @@ bool Content::can_stream() {
 void Content::load() {
   file_.bytes = source_.take_rest();
   is_whole_ = true;
+}
+
+void Content::load(Content& left, Content& right) {
+  Sides<Collector> whole{Collector(left.file_.workspace), Collector(right.file_.workspace)};
+  Sides<Bytes> chunks;
+  run_both([&] { chunks.left = left.source_.take_chunk(); }, [&] { chunks.right = right.source_.take_chunk(); });
+  for (; !chunks.left.empty() || !chunks.right.empty();
+       chunks = {left.source_.take_chunk(), right.source_.take_chunk()}) {
+    whole.left.append(chunks.left);
+    whole.right.append(chunks.right);
+  }
+  left.file_.bytes = whole.left.finish();
+  right.file_.bytes = whole.right.finish();
+  left.is_whole_ = right.is_whole_ = true;
 }
 
 void Content::start_digests(const std::vector<DigestAlgorithm>& algorithms) {

@@ -19,6 +19,8 @@ class Content {
   bool can_stream();
   /// Reads all of it.
   void load();
+  /// Reads all of both, in step, so that their decompressors work side by side.
+  static void load(Content& left, Content& right);
   /// Computes these digests, of the whole or as the stream passes.
   void start_digests(const std::vector<DigestAlgorithm>& algorithms);
   std::vector<std::string> finish_digests();

@@ -149,7 +149,7 @@ void compare_contents(const Member& left_member, const Member& right_member, con
   Observer* const observer = scope.options.observer;
   const bool shows_contents = observer != nullptr && observer->wants_contents();
   const bool streams = !shows_contents && left.can_stream() && right.can_stream();
-  if (!streams) run_both([&] { left.load(); }, [&] { right.load(); });
+  if (!streams) Content::load(left, right);
 
   if (streams || left.file().bytes != right.file().bytes) {
     if (shows_contents) observer->differ(left.file(), right.file());

@@ -1,6 +1,7 @@
 #include "io/decoder.h"
 
 #include <bzlib.h>
+#include <isa-l/igzip_lib.h>
 #include <lz4.h>
 #include <lz4frame.h>
 #include <lzma.h>
@@ -50,6 +51,29 @@ class ZlibDecoder final : public Decoder {
 
  private:
   z_stream state_{};
+};
+
+/// ISA-L is several times as fast as zlib. It reads a few bytes ahead, so it can tell where a stream ends only if a
+/// trailer as long as gzip's follows.
+class GzipDecoder final : public Decoder {
+ public:
+  GzipDecoder() {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP;
+  }
+
+  Step step(std::span<const unsigned char> input, std::span<char> output) override {
+    return advance(state_, input, output, [this](Step& step) {
+      switch (isal_inflate(&state_)) {
+        case ISAL_DECOMP_OK: step.ended = state_.block_state == ISAL_BLOCK_FINISH; break;
+        case ISAL_INCORRECT_CHECKSUM: step.error = "incorrect checksum or length"; break;
+        default: step.error = "corrupt data";
+      }
+    });
+  }
+
+ private:
+  inflate_state state_{};
 };
 
 class LzmaDecoder final : public Decoder {
@@ -190,9 +214,8 @@ class LegacyLz4Decoder final : public Decoder {
 }  // namespace
 
 std::unique_ptr<Decoder> make_decoder(Codec codec) {
-  constexpr int gzip_wrapper = 16;
   switch (codec) {
-    case Codec::gzip: return std::make_unique<ZlibDecoder>(MAX_WBITS + gzip_wrapper);
+    case Codec::gzip: return std::make_unique<GzipDecoder>();
     case Codec::zlib: return std::make_unique<ZlibDecoder>(MAX_WBITS);
     case Codec::deflate: return std::make_unique<ZlibDecoder>(-MAX_WBITS);
     case Codec::xz:

@@ -41,6 +41,8 @@ class StreamReader {
   /// The next `count` bytes, or all that are left if those are fewer.
   Bytes take(std::uint64_t count);
   Bytes take_rest() { return take(UINT64_MAX); }
+  /// As much as is at hand without a copy; nothing at the end.
+  Bytes take_chunk() { return refill() ? take_from_chunk(chunk_.size() - used_) : Bytes(); }
   /// What take(count) would return.
   Bytes peek(std::size_t count);
 

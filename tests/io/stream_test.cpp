@@ -103,6 +103,18 @@ TEST_F(Decompress, ReadsConcatenatedStreamsAndKeepsWhatPrecedesDamage) {
   }
 }
 
+TEST_F(Decompress, GzipEndsWhereItsTrailerDoes) {
+  for (std::size_t size = 0; size < 40; ++size) {
+    write("text", text_.substr(0, size * size * size));
+    const std::string stored = sh("gzip <text");
+    const auto progress = std::make_shared<DecodeProgress>();
+    StreamReader reader(decompress(Codec::gzip, Bytes(stored + text_.substr(0, size)), progress), workspace_);
+    EXPECT_EQ(reader.take_rest().size(), size * size * size);
+    EXPECT_EQ(reader.damage(), "");
+    EXPECT_EQ(progress->consumed, stored.size());
+  }
+}
+
 TEST_F(Decompress, ABlockThatTwoStreamsShareIsDecodedOnce) {
   write("text", text_);
   const Bytes left(sh("xz --block-size=100000 <text"));

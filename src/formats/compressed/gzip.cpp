@@ -14,6 +14,7 @@ constexpr unsigned has_header_crc = 2;
 constexpr unsigned has_extra = 4;
 constexpr unsigned has_name = 8;
 constexpr unsigned has_comment = 16;
+constexpr unsigned first_reserved_flag = 32;
 
 std::string level_hint(unsigned extra_flags) {
   switch (extra_flags) {
@@ -32,7 +33,9 @@ FrameHeader read_header(const Bytes& frame, std::string_view payload_name) {
   if (mtime != 0) fields.push_back({Kind::build_time, "mtime", utc_time(mtime)});
   fields.push_back({Kind::compression, "level", level_hint(reader.u8())});
   fields.push_back({Kind::compression, "operating system", std::to_string(reader.u8())});
-  fields.push_back({Kind::compression, "other flags", std::to_string(flags & ~(has_extra | has_name | has_comment))});
+  // gzip refuses a file with a reserved flag.
+  fields.push_back({flags >= first_reserved_flag ? Kind::content : Kind::compression, "other flags",
+                    std::to_string(flags & ~(has_extra | has_name | has_comment))});
   if ((flags & has_extra) != 0) {
     const std::string_view extra = reader.text(reader.u16());
     // BGZF and dictzip keep the sizes of their blocks here.
