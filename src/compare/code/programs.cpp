@@ -174,7 +174,7 @@ class ProgramComparison {
   std::optional<Fact> reordering_;
   std::optional<Correspondence> places_;
   std::vector<ChangedPiece> pieces_;
-  Remainder remainder_;
+  ProgramRemainder remainder_;
 };
 
 /// Takes away the views that are replaced, and returns a hash of their bytes, so that even those cannot change unseen.

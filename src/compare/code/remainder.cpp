@@ -16,7 +16,7 @@ namespace {
 
 using Row = AddressTable::Row;
 
-void add_node(Difference node, Remainder& out) {
+void add_node(Difference node, ProgramRemainder& out) {
   if (!node.empty()) out.nodes.push_back(std::move(node));
 }
 
@@ -174,7 +174,7 @@ class RowMatch {
 };
 
 void add_table(const AddressTable& left, const AddressTable& right, const Correspondence& places, Kind kind,
-               Remainder& out) {
+               ProgramRemainder& out) {
   const RowMatch match(left, right, places);
   const AddressTable& table = left.title.empty() ? right : left;
   if (match.moved() > 0) out.folded[table.title] += match.moved();
@@ -183,7 +183,7 @@ void add_table(const AddressTable& left, const AddressTable& right, const Corres
 
 }  // namespace
 
-void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, Remainder& out) {
+void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, ProgramRemainder& out) {
   for (auto piece = pieces.begin(); piece != pieces.end();) {
     const std::string& section = piece->section;
     std::vector<Fact> strings;
@@ -207,7 +207,7 @@ void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scop
   }
 }
 
-void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& out) {
+void add_changed_pointers(const Correspondence& places, Kind kind, ProgramRemainder& out) {
   std::vector<Fact> facts;
   std::set<const Fixup*> met;
   const auto place = [](const Binary& binary, const Fixup& pointer) {
@@ -248,7 +248,7 @@ void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& ou
   add_node(facts_node("pointers in data", std::move(facts)), out);
 }
 
-void add_changed_rows(const Correspondence& places, Kind kind, Remainder& out) {
+void add_changed_rows(const Correspondence& places, Kind kind, ProgramRemainder& out) {
   const AddressTable nothing;
   for (const auto [left, right] :
        pair_by_name(places.left.details.tables, places.right.details.tables, &AddressTable::title)) {

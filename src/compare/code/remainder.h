@@ -11,15 +11,15 @@
 
 namespace diffcause {
 
-struct Remainder {
+struct ProgramRemainder {
   std::vector<Difference> nodes;
   /// How many differences were found to follow from moves, by where they are.
   std::map<std::string, std::size_t> folded;
 };
 
-void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, Remainder& out);
+void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, ProgramRemainder& out);
 /// `kind` is that of a pointer or row that does not follow, unless its table has one of its own.
-void add_changed_pointers(const Correspondence& places, Kind kind, Remainder& out);
-void add_changed_rows(const Correspondence& places, Kind kind, Remainder& out);
+void add_changed_pointers(const Correspondence& places, Kind kind, ProgramRemainder& out);
+void add_changed_rows(const Correspondence& places, Kind kind, ProgramRemainder& out);
 
 }  // namespace diffcause
