@@ -14,3 +14,8 @@ function(precompile_if_sanitized target)
       <memory> <mutex> <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
   endif()
 endfunction()
+
+if(DIFFCAUSE_SANITIZE STREQUAL thread)
+  set_source_files_properties(src/io/tasks.cpp src/io/isolated.cpp PROPERTIES
+    COMPILE_OPTIONS -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/tsan-ignores.txt)
+endif()
