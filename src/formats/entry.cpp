@@ -87,7 +87,9 @@ Fields status_fields(const EntryStatus& status) {
     return name.empty() ? std::to_string(id) : fmt::format("{} ({})", name, id);
   };
   return {
-      {Kind::mode, "mode", fmt::format("{:o}", status.mode), true},
+      // The listing has no letters for higher bits, or for unknown types.
+      {Kind::mode, "mode", fmt::format("{:o}", status.mode),
+       status.mode <= UINT16_MAX && type_letter(status.mode) != '?'},
       {owner_kind(status.mode), "user", owner(status.user, status.uid), true},
       {owner_kind(status.mode), "group", owner(status.group, status.gid), true},
       {Kind::size, "size", std::to_string(status.size), !is_device(status)},

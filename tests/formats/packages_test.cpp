@@ -50,6 +50,13 @@ TEST_F(Packages, ReadsEveryDialectOfCpio) {
   }
 }
 
+TEST_F(Packages, ShowsBitsOfAModeThatTheListingHasNoLetterFor) {
+  sh("touch -d @5 b/link b/note b/same -h");
+  cpio("newc");
+  sh("printf 1 | dd of=b.cpio bs=1 seek=15 conv=notrunc status=none");
+  EXPECT_THAT(report("a.cpio b.cpio"), HasSubstr("+link: mode: 100120777\n"));
+}
+
 TEST_F(Packages, InodeNumbersAreNoiseUnlessTheyLinkOtherFiles) {
   sh("cp -a a/note b/note");
   cpio("newc");

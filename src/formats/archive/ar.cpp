@@ -11,6 +11,7 @@
 #include "formats/entry.h"
 #include "io/errors.h"
 #include "io/reader.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -104,6 +105,7 @@ class ArchiveReader {
     };
     const std::string_view name = header.name;
     if (name == "//" || is_symbol_index(name)) return std::string(name);
+    if (static const Regex padded(R"(^(#1)?/0\d+$)"); padded.found_in(name)) spelled(std::string(name));
     if (const auto offset = parse_unsigned(name.substr(name.starts_with('/') ? 1 : name.size()))) {
       const std::string_view rest = long_names_.from(*offset).view().substr(0, longest_name);
       const Bytes stored =

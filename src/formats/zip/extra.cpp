@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <span>
+
 #include "formats/entry.h"
 #include "io/errors.h"
 #include "io/reader.h"
@@ -55,6 +59,20 @@ std::string block_name(unsigned id) {
   }
 }
 
+/// A Zip64 block has some of three numbers, in their order. A streamed entry's may be left zero.
+void add_stray_numbers(Reader& reader, const Entry& entry, Fields& fields) {
+  const std::array known = {entry.size, entry.stored_size, entry.offset};
+  for (std::span<const std::uint64_t> left = known; reader.remaining() >= 8;) {
+    const std::uint64_t number = reader.u64();
+    const auto found = std::ranges::find(left, number);
+    if (found != left.end()) {
+      left = {std::next(found), left.end()};
+    } else if (number != 0 || (entry.flags & flag::has_descriptor) == 0) {
+      fields.push_back({Kind::content, "stray Zip64 number", std::to_string(number)});
+    }
+  }
+}
+
 /// Reads as much of a block as it understands.
 void read_block(unsigned id, Reader& reader, const Entry& entry, Fields& fields) {
   const auto time = [&](std::string_view name) {
@@ -72,13 +90,7 @@ void read_block(unsigned id, Reader& reader, const Entry& entry, Fields& fields)
     }
   };
   switch (id) {
-    case zip64_id:
-      while (reader.remaining() >= 8) {
-        const std::uint64_t number = reader.u64();
-        if (number != 0 && number != entry.size && number != entry.stored_size && number != entry.offset)
-          fields.push_back({Kind::content, "stray Zip64 number", std::to_string(number)});
-      }
-      break;
+    case zip64_id: add_stray_numbers(reader, entry, fields); break;
     case ntfs_id:
       fields.push_back({Kind::serialization, "NTFS header", to_hex(reader.text(8))});
       for (const char* name : {"NTFS mtime", "NTFS atime", "NTFS creation time"}) {

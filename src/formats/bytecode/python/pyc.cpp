@@ -7,6 +7,7 @@
 
 #include "formats/bytecode/formats.h"
 #include "formats/bytecode/python/disassembly.h"
+#include "io/digest.h"
 #include "io/errors.h"
 #include "io/text.h"
 
@@ -113,6 +114,12 @@ void describe(const File& file, Description& out) {
   fields.push_back({Kind::text, "file name", objects.front()->code->file_name->text});
   out.views.push_back({.title = "Python bytecode", .fields = [fields] { return fields; }});
   out.claimed.push_back(reader.since(0));
+  std::string letters;
+  for (const Object& object : marshal.objects())
+    letters += fmt::format("{}{}", object.letter, object.flagged ? "*" : "");
+  out.views.push_back({.title = "layout", .fields = [letters] {
+                         return Fields{{Kind::offset, "types of the stored objects", fingerprint(Bytes(letters))}};
+                       }});
 
   // The code is a part of its own, so that its stored form yields to changes of the code, but not of the header.
   View form = text_view("stored form", Kind::serialization, stored_form(marshal));
