@@ -25,7 +25,10 @@ void refuse_shortages(const Difference& node) {
     for (const int error : {ENOMEM, EMFILE, ENFILE, EAGAIN, EIO, ESTALE}) {
       if (tells_of(std::generic_category().message(error))) throw std::runtime_error(gap);
     }
-    if (tells_of("out of memory") || gap.find("temporary file: ") != std::string::npos) throw std::runtime_error(gap);
+    // Other pairs may have taken the memory.
+    if (tells_of("out of memory") || tells_of("--max-memory raises it") ||
+        gap.find("temporary file: ") != std::string::npos)
+      throw std::runtime_error(gap);
   }
   for (const Difference& child : node.children) refuse_shortages(child);
 }

@@ -14,7 +14,7 @@ class Allowance {
 
   /// Throws BadInput when it is used up.
   void spend(std::size_t size) {
-    if (size > left_) throw BadInput("its references expand to far more than any compiler writes");
+    if (size > left_) throw BadInput("its references expand to far more than any real file holds");
     left_ -= size;
   }
 
