@@ -52,7 +52,8 @@ void Workspace::count_member() {
 }
 
 void Workspace::count_diff(std::uint64_t size) {
-  if ((diff_size_ += size) > limits_.diff_size && limits_.diff_size != 0)
+  diff_size_ += size;
+  if (diff_size_ > limits_.diff_size && limits_.diff_size != 0)
     deadline_.stop("The differences come to more than the limit; --max-diff-size raises it.");
 }
 

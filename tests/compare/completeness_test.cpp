@@ -79,7 +79,7 @@ TEST_F(Completeness, SpellingsAndSpareCopiesShowBesideOtherChanges) {
   const std::string stored_size = zip64.substr(12);
   for (const auto& [name, from, to] : std::initializer_list<std::array<std::string, 3>>{
            {"a.a", "/0  ", "/00 "},
-           {"a.zip", zip64, zip64.substr(0, 4) + stored_size + stored_size},
+           {"a.zip", zip64, fmt::format("{0}{1}{1}", zip64.substr(0, 4), stored_size)},
            {"m.pyc", "\xda\4NAME", "\xfa\4NAME"}}) {
     const std::string before = report_on(name);
     std::string bytes = read("2/" + name);
