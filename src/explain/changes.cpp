@@ -5,6 +5,7 @@
 
 #include "diff/hunks.h"
 #include "io/regex.h"
+#include "io/tasks.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -97,14 +98,21 @@ std::vector<Fact> facts_of_lines(const Difference& node) {
   return facts;
 }
 
-void collect(const Difference& node, ChangedFile& file, std::deque<ChangedFile>& files) {
+/// Those of its views and parts, but not of the files in it.
+void add_changes(const Difference& node, ChangedFile& file) {
   const bool by_lines = node.facts.empty() && !node.diff.empty() && node.kind != Kind::echo;
   for (Fact& fact : by_lines ? facts_of_lines(node) : std::vector(node.facts))
     file.changes.push_back({std::move(fact), &node});
   file.gaps.insert(file.gaps.end(), node.gaps.begin(), node.gaps.end());
   for (const Difference& child : node.children) {
+    if (child.role != Difference::Role::file) add_changes(child, file);
+  }
+}
+
+void add_files(const Difference& node, const ChangedFile& file, std::deque<ChangedFile>& files) {
+  for (const Difference& child : node.children) {
     if (child.role != Difference::Role::file) {
-      collect(child, file, files);
+      add_files(child, file, files);
       continue;
     }
     // Its container already tells that it is on one side only.
@@ -113,7 +121,7 @@ void collect(const Difference& node, ChangedFile& file, std::deque<ChangedFile>&
     const std::string_view name = base_name(child.left_title);
     Path path = file.path;
     path.emplace_back(file.node->format == "directory" ? name : child.left_title);
-    collect(child, files.emplace_back(ChangedFile{std::move(path), name, &child, &file}), files);
+    add_files(child, files.emplace_back(ChangedFile{std::move(path), name, &child, &file}), files);
   }
 }
 
@@ -146,7 +154,8 @@ bool ChangedFile::is_about_the_build() const {
 
 std::deque<ChangedFile> changed_files(const Difference& root) {
   std::deque<ChangedFile> files;
-  collect(root, files.emplace_back(ChangedFile{.name = base_name(root.left_title), .node = &root}), files);
+  add_files(root, files.emplace_back(ChangedFile{.name = base_name(root.left_title), .node = &root}), files);
+  for_each_index(files.size(), [&files](std::size_t i) { add_changes(*files[i].node, files[i]); });
   return files;
 }
 

@@ -60,7 +60,10 @@ class SerialStream final : public Stream {
         stop("the compressed data is cut short");
       }
     }
-    if (input_.size() > largest_chunk) input_.slice(start, progress_->consumed - start).release();
+    // The system maps the pages around one that is read, so those some way back may have returned.
+    const std::size_t behind = start - std::min(start, 4 * mebibyte);
+    if (start / mebibyte != progress_->consumed / mebibyte)
+      input_.slice(behind, progress_->consumed - behind).release();
     return freeze(std::move(buffer), filled);
   }
 
