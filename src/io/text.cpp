@@ -100,7 +100,7 @@ std::string escape_bytes(std::string_view bytes) {
     } else if (is_printable_ascii(c)) {
       escaped += c;
     } else {
-      escaped += "\\x" + to_hex({&c, 1});
+      escaped.append("\\x").append(to_hex({&c, 1}));
     }
   }
   return escaped;
@@ -121,8 +121,18 @@ std::string utc_time(std::int64_t seconds) {
   const auto day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);
   const std::chrono::hh_mm_ss clock(time - day);
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+  // Each line of a listing has one, and a format string takes several times as long.
+  const int year(date.year());
+  std::string text = year >= 1000 ? std::to_string(year) : fmt::format("{:04}", year);
+  const auto add = [&text](char mark, auto number) {
+    text += {mark, static_cast<char>('0' + number / 10), static_cast<char>('0' + number % 10)};
+  };
+  add('-', unsigned{date.month()});
+  add('-', unsigned{date.day()});
+  add(' ', clock.hours().count());
+  add(':', clock.minutes().count());
+  add(':', clock.seconds().count());
+  return text;
 }
 
 }  // namespace diffcause
