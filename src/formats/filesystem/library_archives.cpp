@@ -22,17 +22,16 @@ namespace {
 /// libarchive converts names to the locale of its thread, and drops those that it cannot.
 class Utf8Locale {
  public:
-  Utf8Locale() : locale_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), previous_(uselocale(locale_)) {}
-  ~Utf8Locale() {
-    uselocale(previous_);
-    if (locale_ != nullptr) freelocale(locale_);
+  Utf8Locale() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = uselocale(utf8);
   }
+  ~Utf8Locale() { uselocale(previous_); }
   Utf8Locale(const Utf8Locale&) = delete;
   Utf8Locale& operator=(const Utf8Locale&) = delete;
 
  private:
-  locale_t locale_;
-  locale_t previous_;
+  locale_t previous_ = nullptr;
 };
 
 std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
