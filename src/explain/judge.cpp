@@ -145,13 +145,9 @@ bool JudgedFile::has(std::variant<Cause, Consequence> what) const {
 }
 
 std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files) {
-  SpanRules rules{.by_evidence = {nullptr, nullptr}};
-  run_both([&] { rules.by_evidence.front() = BuildPaths(files); },
-           [&] {
-             rules.by_evidence.back() = DerivedValues(files);
-             rules.by_shape = {Times(files),      match_toolchain,  match_build_host,
-                               match_build_flags, match_randomness, match_locale};
-           });
+  const SpanRules rules{
+      {BuildPaths(files), DerivedValues(files)},
+      {Times(files), match_toolchain, match_build_host, match_build_flags, match_randomness, match_locale}};
   const Umask umask(files);
   std::vector<JudgedFile> judged(files.size());
   for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], rules, umask).run(); });

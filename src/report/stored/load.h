@@ -13,7 +13,9 @@ namespace diffcause {
 /// Throws std::runtime_error, naming the file, if it is no report.
 Difference load_report(const std::string& path);
 
-/// These two throw BadInput if the text does not even start as a report.
+/// The same for a report that is already in memory. Throws BadInput if the text does not even start as one.
+Difference parse_report(std::string_view text);
+/// Its two forms, without any facts.
 Difference parse_text_report(std::string_view text);
 Difference parse_json_report(std::string_view text);
 

@@ -141,9 +141,7 @@ std::optional<Findings> findings_of_explanation(std::string_view text) {
 }
 
 Findings findings_of_report(std::string_view text) {
-  Difference root = is_json(text) ? parse_json_report(text) : parse_text_report(text);
-  infer_facts(root);
-  const Explanation explanation = explain(root);
+  const Explanation explanation = explain(parse_report(text));
   Findings findings{explanation.verdict, explanation.unexamined.empty()};
   for (const CauseReport& cause : explanation.causes)
     add_cause(findings, name_of(cause.cause), cause.harmless, cause.advice);
