@@ -24,7 +24,7 @@ list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
-precompile_if_sanitized(diffcause_core)
+precompile(diffcause_core)
 embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
 embed_text(diffcause_core src/report/html/report.js report/html/assets.h html_script)
 

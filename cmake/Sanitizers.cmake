@@ -6,15 +6,6 @@ if(DIFFCAUSE_SANITIZE)
   add_link_options(-fsanitize=${DIFFCAUSE_SANITIZE})
 endif()
 
-# precompile_if_sanitized(TARGET [HEADER...]) halves the time of these builds. The release build does without, so
-# that it shows a missing #include.
-function(precompile_if_sanitized target)
-  if(DIFFCAUSE_SANITIZE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map>
-      <memory> <mutex> <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
-  endif()
-endfunction()
-
 if(DIFFCAUSE_SANITIZE STREQUAL thread)
   set_source_files_properties(src/io/tasks.cpp src/io/isolated.cpp PROPERTIES
     COMPILE_OPTIONS -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/tsan-ignores.txt)

@@ -11,7 +11,7 @@ target_include_directories(diffcause_tests PRIVATE .)
 target_link_libraries(diffcause_tests PRIVATE diffcause_core GTest::gmock GTest::gtest_main)
 # The time goes into the program under test, so optimising the tests would only slow the build.
 target_compile_options(diffcause_tests PRIVATE -O0)
-precompile_if_sanitized(diffcause_tests <gmock/gmock.h>)
+precompile(diffcause_tests <gmock/gmock.h>)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "DIFFCAUSE_PROGRAM=\"${PROJECT_BINARY_DIR}/diffcause\";DIFFCAUSE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(diffcause_tests diffcause)

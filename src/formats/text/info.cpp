@@ -1,6 +1,8 @@
 // A GNU Info manual is text with control characters between its nodes, which makes it binary to libmagic. Tables at its
 // end give the place of each node in bytes, so they change whenever anything before them changes its length.
 
+#include <algorithm>
+
 #include "formats/text/text.h"
 #include "io/matches.h"
 #include "io/text.h"
