@@ -20,15 +20,8 @@ namespace fs = std::filesystem;
 
 /// What the machine lacked at one moment must not be kept as the answer.
 void refuse_shortages(const Difference& node) {
-  for (const std::string& gap : node.gaps) {
-    const auto tells_of = [&gap](const std::string& cause) { return gap.ends_with(cause + "."); };
-    for (const int error : {ENOMEM, EMFILE, ENFILE, EAGAIN, EIO, ESTALE}) {
-      if (tells_of(std::generic_category().message(error))) throw std::runtime_error(gap);
-    }
-    // Other pairs may have taken the memory.
-    if (tells_of("out of memory") || tells_of("--max-memory raises it") ||
-        gap.find("temporary file: ") != std::string::npos)
-      throw std::runtime_error(gap);
+  for (const Gap& gap : node.gaps) {
+    if (gap.reason == Gap::Reason::shortage) throw std::runtime_error(gap.why);
   }
   for (const Difference& child : node.children) refuse_shortages(child);
 }
@@ -42,9 +35,9 @@ Difference one_sided(const Pair& pair) {
                   .role = Difference::Role::file};
   root.comments.push_back(fmt::format("Only the {} directory has this file.", is_left ? "left" : "right"));
   root.diff = (is_left ? "@@ -1 +0,0 @@\n-" : "@@ -0,0 +1 @@\n+") + as_one_line(pair.name) + "\n";
-  Fact fact{Kind::presence, pair.name, "member"};
-  (is_left ? fact.left : fact.right) = pair.name;
-  root.facts.push_back(std::move(fact));
+  Change change{Kind::presence, pair.name, "member"};
+  (is_left ? change.left : change.right) = pair.name;
+  root.changes.push_back(std::move(change));
   return root;
 }
 
@@ -70,7 +63,8 @@ void check_named_paths(const Pair& pair, bool one_may_be_absent) {
 Difference compare(const Pair& pair, const CompareOptions& options) {
   if (!pair.problem.empty()) throw std::runtime_error(pair.problem);
   if (pair.was_found && is_excluded(pair, options.filters))
-    return {.left_title = pair.left, .right_title = pair.right, .role = Difference::Role::file, .gaps = {filtered_gap}};
+    return {
+        .left_title = pair.left, .right_title = pair.right, .role = Difference::Role::file, .gaps = {filtered_gap()}};
   if (pair.left.empty() || pair.right.empty()) return one_sided(pair);
   if (!pair.was_found) check_named_paths(pair, options.absent_is_empty);
   Difference root = compare_paths(pair.left, pair.right, options);

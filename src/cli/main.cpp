@@ -34,6 +34,7 @@ void prefix_binutils(Difference& node, const std::string& prefix) {
 Difference compare(const Options& options, Profile& profile) {
   Monitor monitor(options, profile);
   CompareOptions watched = options.compare;
+  watched.reads_lines = options.wants_explanation() || options.ignored.any();
   if (monitor.is_needed()) watched.observer = &monitor;
   return compare_paths(options.paths[0], options.paths[1], watched);
 }

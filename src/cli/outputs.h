@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cli/options.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -10,7 +10,7 @@
 #include "compare/filters.h"
 #include "formats/filesystem/directory.h"
 #include "io/memory_watch.h"
-#include "tree/digest_index.h"
+#include "model/digest_index.h"
 
 namespace diffcause {
 namespace {
@@ -31,18 +31,18 @@ Member input_member(const fs::path& path, const fs::path& other, const CompareOp
 
 /// Holds recorded digests against the members. One that matches none is a change, and must not stay summarised.
 void verify_digests(Difference& node, const DigestIndex& index) {
-  std::vector<Fact> wrong;
-  for (Fact& fact : node.facts) {
-    if (fact.kind != Kind::digest) continue;
+  std::vector<Change> wrong;
+  for (Change& change : node.changes) {
+    if (change.kind != Kind::digest) continue;
     constexpr std::size_t shortest_digest = 32;
     const Kind verified =
-        fact.left.value_or(fact.right.value_or("")).size() < shortest_digest ? Kind::size : Kind::checksum;
-    fact.kind = index.matches(fact.left.value_or(""), fact.right.value_or("")) ? verified : Kind::content;
-    if (fact.kind == Kind::content) wrong.push_back(fact);
+        change.left.value_or(change.right.value_or("")).size() < shortest_digest ? Kind::size : Kind::checksum;
+    change.kind = index.matches(change.left.value_or(""), change.right.value_or("")) ? verified : Kind::content;
+    if (change.kind == Kind::content) wrong.push_back(change);
   }
   if (!wrong.empty() && node.diff.empty()) {
     node.comments.emplace_back("These digests changed, but not to match the files that they name.");
-    node.diff = facts_diff(wrong);
+    node.diff = changes_diff(wrong);
   }
   for (Difference& child : node.children) verify_digests(child, index);
 }
@@ -53,7 +53,7 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
   const Sides<Member> inputs{input_member(left, right, options), input_member(right, left, options)};
   if (inputs.left.path.empty() && inputs.right.path.empty()) {
     Difference nothing{.left_title = left, .right_title = right};
-    nothing.note_gap("Trying to compare two non-existing files.");
+    nothing.note_gap(Gap::Reason::damage, "Trying to compare two non-existing files.");
     return nothing;
   }
   CompareOptions settled = options;

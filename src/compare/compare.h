@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "compare/options.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -63,16 +63,16 @@ Difference compare_file_types(const File& left, const File& right, const Scope& 
   return {.left_title = title,
           .right_title = title,
           .diff = unified_diff(file_type(left), file_type(right), scope.options.context_lines),
-          .kind = Kind::echo};
+          .is_echo = true};
 }
 
 /// Moves what an untitled view found onto the file's own node.
 void merge_into(Difference& node, Difference view) {
   node.diff += view.diff;
   node.rows = view.rows;
-  node.kind = view.kind;
+  node.is_echo = view.is_echo;
   append(node.comments, std::move(view.comments));
-  append(node.facts, std::move(view.facts));
+  append(node.changes, std::move(view.changes));
   append(node.gaps, std::move(view.gaps));
 }
 
@@ -80,8 +80,8 @@ void add_views(std::vector<ViewResult>& views, MemberResults& members, Differenc
   for (ViewResult& view : views) {
     // A listing that was not read to its end would show members as missing that are not.
     if (view.only_alone || (view.lists_members && !members.read_to_end)) continue;
-    if (view.lists_members && !view.node.empty()) append(view.node.facts, std::exchange(members.changes.shown, {}));
-    if (view.node.diff.empty() && (view.partial || view.node.kind == Kind::echo)) {
+    if (view.lists_members && !view.node.empty()) append(view.node.changes, std::exchange(members.changes.shown, {}));
+    if (view.node.diff.empty() && (view.partial || view.node.is_echo)) {
       // A view that could not be made has only a comment. It is no sign of a difference, so the bytes still get shown.
       for (std::string& comment : view.node.comments) add_once(node.comments, std::move(comment));
     } else if (view.node.left_title.empty()) {
@@ -101,7 +101,8 @@ void note_damage(const Description& left, const Description& right, Difference& 
   for (std::size_t i = 0; i < std::min(count, most_damage_notes); ++i) {
     note_damage({i < left.damage.size() ? left.damage[i] : "", i < right.damage.size() ? right.damage[i] : ""}, node);
   }
-  if (count > most_damage_notes) node.note_gap(fmt::format("Damaged in {} more places.", count - most_damage_notes));
+  if (count > most_damage_notes)
+    node.note_gap(Gap::Reason::damage, fmt::format("Damaged in {} more places.", count - most_damage_notes));
 }
 
 bool compare_descriptions(const Described& left, const Described& right, const RecordedDigests& digests,
@@ -122,13 +123,13 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   add_views(views, members, node);
   for (Difference& child : code) add_child(node, std::move(child));
   const bool is_wrapper = left.format != nullptr && left.format->shape == Format::Shape::wrapper;
-  add_child(node, facts_node(is_wrapper ? "compression" : "member headers", std::move(members.changes.unshown)));
+  add_child(node, changes_node(is_wrapper ? "compression" : "member headers", std::move(members.changes.unshown)));
   const auto members_start = std::ssize(node.children);
   append(node.children, std::move(members.nodes));
   append(node.digests, std::move(members.digests));
 
   if (std::ranges::any_of(views, &ViewResult::partial)) {
-    node.gaps.emplace_back("Its views show only a part of it.");
+    node.gaps.push_back({Gap::Reason::partial, "Its views show only a part of it."});
   } else {
     add_child(node, compare_leftovers(leftovers_of(left), leftovers_of(right), scope));
   }
@@ -139,7 +140,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   }
 
   const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end || members.any_filtered;
-  if (members.any_filtered) node.gaps.emplace_back(filtered_gap);
+  if (members.any_filtered) node.gaps.push_back(filtered_gap());
   if (differs && is_container(left) && is_container(right)) {
     if (Difference types = compare_file_types(*left.file, *right.file, scope); !types.empty()) {
       node.children.insert(node.children.begin() + members_start, std::move(types));

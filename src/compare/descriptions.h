@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compare/scope.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -46,34 +46,34 @@ std::vector<Edit> widen_to_strings(std::string_view left, const std::vector<Edit
   return strings;
 }
 
-std::string place_of(const Dump& dump, const Edit& edit) {
-  return fmt::format("bytes at {:#x}", dump.address + edit.left.begin);
+Sides<Site> sites_of(const Dump& left, const Dump& right, const Edit& edit) {
+  return {{Site::Unit::byte, left.address + edit.left.begin}, {Site::Unit::byte, right.address + edit.right.begin}};
 }
 
-Fact first_bytes_fact(const Dump& left, const Dump& right, const Edit& edit, Kind kind) {
+Change first_bytes_change(const Dump& left, const Dump& right, const Edit& edit, Kind kind) {
   const auto sample = [](std::string_view bytes) {
     return to_hex(bytes.substr(0, sample_size)) + (bytes.size() > sample_size ? "..." : "");
   };
   return {.kind = kind,
-          .name = place_of(left, edit),
           .left = sample(text_of(left, edit.left)),
-          .right = sample(text_of(right, edit.right))};
+          .right = sample(text_of(right, edit.right)),
+          .sites = sites_of(left, right, edit)};
 }
 
-void add_facts(const Dump& left, const Dump& right, const std::vector<Edit>& edits, Kind kind,
-               std::vector<Fact>& facts) {
+void add_changes(const Dump& left, const Dump& right, const std::vector<Edit>& edits, Kind kind,
+                 std::vector<Change>& changes) {
   if (kind != Kind::text || edits.size() > most_strings) {
-    facts.push_back(first_bytes_fact(left, right, edits.front(), kind == Kind::text ? Kind::content : kind));
+    changes.push_back(first_bytes_change(left, right, edits.front(), kind == Kind::text ? Kind::content : kind));
     return;
   }
   for (const Edit& edit : widen_to_strings(left.bytes.view(), edits)) {
     if (std::max(edit.left.size(), edit.right.size()) > longest_string) {
-      facts.push_back(first_bytes_fact(left, right, edit, Kind::content));
+      changes.push_back(first_bytes_change(left, right, edit, Kind::content));
     } else {
-      facts.push_back({.kind = Kind::text,
-                       .name = place_of(left, edit),
-                       .left = std::string(text_of(left, edit.left)),
-                       .right = std::string(text_of(right, edit.right))});
+      changes.push_back({.kind = Kind::text,
+                         .left = std::string(text_of(left, edit.left)),
+                         .right = std::string(text_of(right, edit.right)),
+                         .sites = sites_of(left, right, edit)});
     }
   }
 }
@@ -86,19 +86,18 @@ void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& 
   if (rows.unified.empty()) return;
   node.diff += rows.unified;
   node.rows = left.style == Dump::Style::xxd ? Difference::Rows::xxd : Difference::Rows::readelf_hex;
-  node.kind = kind;
   for (std::string& note : rows.notes) {
     // A node can hold many dumps, and each row has its address anyway.
     constexpr std::size_t most_notes = 8;
     if (node.comments.size() < most_notes && std::ranges::count(node.comments, note) == 0)
       node.comments.push_back(std::move(note));
   }
-  if (!diff.edits.empty()) add_facts(left, right, diff.edits, kind, node.facts);
+  if (!diff.edits.empty()) add_changes(left, right, diff.edits, kind, node.changes);
   if (left.address != right.address) {
-    node.facts.push_back({.kind = Kind::offset,
-                          .name = "address",
-                          .left = fmt::format("{:#x}", left.address),
-                          .right = fmt::format("{:#x}", right.address)});
+    node.changes.push_back({.kind = Kind::offset,
+                            .name = "address",
+                            .left = fmt::format("{:#x}", left.address),
+                            .right = fmt::format("{:#x}", right.address)});
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compare/scope.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -15,10 +15,12 @@ void FieldChanges::add(const Fields& left, const Fields& right, bool text_differ
     if (a != nullptr && b != nullptr && a->value == b->value) continue;
     const Field& first = a != nullptr ? *a : *b;
     const Field& second = b != nullptr ? *b : *a;
-    Fact fact{std::min(first.kind, second.kind), member, first.name};
-    if (a != nullptr) fact.left = a->value;
-    if (b != nullptr) fact.right = b->value;
-    (text_differs && first.shown && second.shown ? shown : unshown).push_back(std::move(fact));
+    Change change{graver(first.kind, second.kind), member, first.name};
+    change.objection = graver(first.objection, second.objection);
+    if (a != nullptr) change.left = a->value;
+    if (b != nullptr) change.right = b->value;
+    if (a != nullptr && b != nullptr) change.sites = {{.reading = a->reading}, {.reading = b->reading}};
+    (text_differs && first.shown && second.shown ? shown : unshown).push_back(std::move(change));
   }
 }
 
@@ -33,23 +35,23 @@ std::string fields_text(const Fields& fields) {
   return text;
 }
 
-std::string facts_diff(const std::vector<Fact>& facts) {
+std::string changes_diff(const std::vector<Change>& changes) {
   std::string lines;
   Sides<std::size_t> count{};
-  for (const Fact& fact : facts) {
+  for (const Change& change : changes) {
     const std::string label =
-        (fact.member.empty() ? "" : fact.member + ": ") + (fact.name.empty() ? "" : fact.name + ": ");
-    if (fact.left) lines += "-" + as_one_line(label + *fact.left) + "\n";
-    if (fact.right) lines += "+" + as_one_line(label + *fact.right) + "\n";
-    count.left += fact.left ? 1 : 0;
-    count.right += fact.right ? 1 : 0;
+        (change.member.empty() ? "" : change.member + ": ") + (change.name.empty() ? "" : change.name + ": ");
+    if (change.left) lines += "-" + as_one_line(label + *change.left) + "\n";
+    if (change.right) lines += "+" + as_one_line(label + *change.right) + "\n";
+    count.left += change.left ? 1 : 0;
+    count.right += change.right ? 1 : 0;
   }
   const auto range = [](std::size_t size) { return size == 0 ? "0,0" : size == 1 ? "1" : fmt::format("1,{}", size); };
-  return facts.empty() ? "" : fmt::format("@@ -{} +{} @@\n{}", range(count.left), range(count.right), lines);
+  return changes.empty() ? "" : fmt::format("@@ -{} +{} @@\n{}", range(count.left), range(count.right), lines);
 }
 
-Difference facts_node(const std::string& title, std::vector<Fact> facts) {
-  return {.left_title = title, .right_title = title, .diff = facts_diff(facts), .facts = std::move(facts)};
+Difference changes_node(const std::string& title, std::vector<Change> changes) {
+  return {.left_title = title, .right_title = title, .diff = changes_diff(changes), .changes = std::move(changes)};
 }
 
 }  // namespace diffcause

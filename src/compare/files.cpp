@@ -51,9 +51,14 @@ void compare_special(const Member& left, const Member& right, const Scope& scope
     content.load();
     return fmt::format("{}content: {}\n", text, fingerprint(content.file().bytes));
   };
-  node.diff = unified_diff(lines(left), lines(right), scope.options.context_lines);
-  node.kind = same_type && left.type == Type::symlink ? Kind::text : Kind::content;
-  if (same_type && !node.diff.empty()) node.comments.push_back(type_name(left));
+  const Sides<std::string> texts{lines(left), lines(right)};
+  node.diff = unified_diff(texts.left, texts.right, scope.options.context_lines);
+  if (node.diff.empty()) return;
+  // The target of a link chooses a file, as the name of a library does.
+  const Site site{.reading = used_as(Use::loaded, "", "it is the target of a link")};
+  const Kind kind = same_type && left.type == Type::symlink ? Kind::text : Kind::content;
+  node.changes.push_back({.kind = kind, .left = texts.left, .right = texts.right, .sites = {site, site}});
+  if (same_type) node.comments.push_back(type_name(left));
 }
 
 void compare_described(const Member& left, const Member& right, const Scope& scope, Difference& node) {
@@ -198,7 +203,7 @@ void compare_members_of_any_type(const Member& left, const Member& right, const 
   });
   if (is_excluded(left, scope) || is_excluded(right, scope)) {
     // Its digests are still needed, to tell whether a list of them is right.
-    result.node.gaps.emplace_back(filtered_gap);
+    result.node.gaps.push_back(filtered_gap());
     result.digests = digests_of_content(left, &MemberDigest::left, scope.workspace);
     std::ranges::move(digests_of_content(right, &MemberDigest::right, scope.workspace),
                       std::back_inserter(result.digests));

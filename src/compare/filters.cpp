@@ -53,9 +53,9 @@ bool excludes_view(const Filters& filters, const std::string& title) {
   });
 }
 
-bool is_member_metadata(const Fact& fact) {
-  constexpr auto kinds = std::array{Kind::mode, Kind::owner, Kind::privileged_owner, Kind::member_time, Kind::size};
-  return !fact.member.empty() && std::ranges::count(kinds, fact.kind) != 0;
+bool is_member_metadata(const Change& change) {
+  constexpr auto kinds = std::array{Kind::mode, Kind::umask, Kind::owner, Kind::builder, Kind::member_time, Kind::size};
+  return !change.member.empty() && std::ranges::count(kinds, change.kind) != 0;
 }
 
 class TreeFilter {
@@ -83,7 +83,7 @@ class TreeFilter {
       left_out = is_excluded || apply(child) || left_out;
       return is_excluded || child.empty();
     });
-    if (node.diff.empty() && (had_diff || left_out)) node.facts.clear();
+    if (node.diff.empty() && (had_diff || left_out)) node.changes.clear();
     if ((had_diff || had_children) && node.diff.empty() && node.children.empty() && node.gaps.empty())
       node.comments.clear();
     if (still_differs && node.empty()) node.comments.emplace_back("Files differ");
@@ -112,17 +112,17 @@ class TreeFilter {
     std::string diff = rewrite_lines(node.diff, context_lines_, [this](std::string_view line) { return mask(line); });
     if (diff == node.diff) return false;
     node.diff = std::move(diff);
-    std::erase_if(node.facts, [this](const Fact& fact) {
-      return fact.left && fact.right && mask(*fact.left) == mask(*fact.right);
+    std::erase_if(node.changes, [this](const Change& change) {
+      return change.left && change.right && mask(*change.left) == mask(*change.right);
     });
     return true;
   }
 
   bool drop_member_metadata(Difference& node) const {
     static const Regex before_name(R"(^.*? \d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6} )");
-    if (std::erase_if(node.facts, is_member_metadata) == 0 && node.left_title != "zipinfo {}") return false;
+    if (std::erase_if(node.changes, is_member_metadata) == 0 && node.left_title != "zipinfo {}") return false;
     node.diff = node.left_title != "file list"
-                    ? facts_diff(node.facts)
+                    ? changes_diff(node.changes)
                     : rewrite_lines(node.diff, context_lines_, [](std::string_view line) {
                         return std::string(line.substr(before_name.find(line).value_or("").size()));
                       });
@@ -134,7 +134,7 @@ class TreeFilter {
     std::string diff = shorten_changed_runs(node.diff, filters_.max_lines_in_a_row);
     const bool shortened = diff != node.diff;
     node.diff = std::move(diff);
-    if (shortened) node.gaps.emplace_back("--max-diff-block-lines-saved left out some lines.");
+    if (shortened) node.gaps.push_back({Gap::Reason::limit, "--max-diff-block-lines-saved left out some lines."});
     return shortened;
   }
 
@@ -158,7 +158,7 @@ bool excludes_name(const Filters& filters, const std::string& name) {
 void apply_filters(Difference& root, const Filters& filters, std::size_t context_lines) {
   const bool any = !filters.excluded_names.empty() || !filters.excluded_commands.empty() || !filters.masks.empty() ||
                    filters.only_names_of_members || filters.max_lines_in_a_row != 0;
-  if (any && TreeFilter(filters, context_lines).apply(root)) root.gaps.emplace_back(filtered_gap);
+  if (any && TreeFilter(filters, context_lines).apply(root)) root.gaps.push_back(filtered_gap());
 }
 
 }  // namespace diffcause

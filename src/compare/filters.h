@@ -6,11 +6,11 @@
 #include <string>
 
 #include "compare/options.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 
-constexpr const char* filtered_gap = "A filter left out some differences.";
+inline Gap filtered_gap() { return {Gap::Reason::filter, "A filter left out some differences."}; }
 
 bool excludes_name(const Filters& filters, const std::string& name);
 bool excludes_command(const Filters& filters, std::string_view command);

@@ -2,7 +2,7 @@
 
 #include "io/bytes.h"
 #include "io/deadline.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

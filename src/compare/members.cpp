@@ -69,7 +69,8 @@ class MemberComparison {
       std::ranges::move(outcome.digests, std::back_inserter(results.digests));
     }
     if (order_) {
-      if (order_->kind == Kind::member_order && pairing_.names_repeat()) order_->kind = Kind::significant_order;
+      if (order_->kind == Kind::member_order && pairing_.names_repeat())
+        order_->objection = certain("a name occurs twice, and the last one wins");
       (has_listing_ ? results.changes.shown : results.changes.unshown).push_back(*std::move(order_));
     }
     return results;
@@ -221,10 +222,10 @@ class MemberComparison {
       if (is_part) return outcome;
     }
     // A table of the container's own, such as an index, exists for the sake of the members.
-    Fact fact{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};
-    if (is_build_id_directory(member)) fact.kind = Kind::build_id;
-    (job.left ? fact.left : fact.right) = member.name;
-    (member.listing.empty() ? outcome.changes.unshown : outcome.changes.shown).push_back(std::move(fact));
+    Change change{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};
+    if (is_build_id_directory(member)) change.kind = Kind::build_id;
+    (job.left ? change.left : change.right) = member.name;
+    (member.listing.empty() ? outcome.changes.unshown : outcome.changes.shown).push_back(std::move(change));
     member.digests = digests_of(member);
     survive(outcome.node, [&] {
       outcome.digests =
@@ -240,7 +241,7 @@ class MemberComparison {
 
   std::optional<Sides<std::size_t>> previous_;
   std::string previous_name_;
-  std::optional<Fact> order_;
+  std::optional<Change> order_;
   bool has_listing_ = false;
 
   std::vector<Job> batch_;

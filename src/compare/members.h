@@ -4,7 +4,7 @@
 
 #include "compare/fields.h"
 #include "compare/scope.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

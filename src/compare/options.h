@@ -40,6 +40,8 @@ struct CompareOptions {
   /// Follow an input that is itself a link. Links inside directories are never followed.
   bool follow_links = true;
   bool extended_attributes = false;
+  /// Find and read the changed lines of texts, which only the explanation needs.
+  bool reads_lines = true;
   /// Keep what only a graphical report can show.
   bool illustrate = false;
   MemoryBudget memory_budget;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compare/scope.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -4,17 +4,11 @@
 
 #include "compare/options.h"
 #include "formats/format.h"
+#include "model/sides.h"
 
 namespace diffcause {
 
 class DebugFiles;
-
-/// One of something for each side.
-template <typename T>
-struct Sides {
-  T left;
-  T right;
-};
 
 /// Where in the comparison a task stands.
 struct Scope {

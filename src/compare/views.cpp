@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "compare/dumps.h"
 #include "compare/failures.h"
 #include "compare/fields.h"
 #include "compare/filters.h"
+#include "compare/lines.h"
 #include "compare/pair_by_name.h"
 #include "diff/hunks.h"
 #include "diff/line_diff.h"
@@ -67,50 +69,91 @@ std::optional<std::string> cut_off(const std::string& text, std::size_t most_lin
                      hex_digest(DigestAlgorithm::sha256, Bytes(text)));
 }
 
-void compare_lines(const View& view, const Rendering& left, const Rendering& right, const Scope& scope,
+void compare_text(const Sides<const View*>& views, const Sides<Rendering>& sides, Kind kind, const Scope& scope,
+                  Difference& node) {
+  const CompareOptions& options = scope.options;
+  const auto& [left, right] = sides;
+  const std::size_t most = options.max_input_lines;
+  const Sides<std::optional<std::string>> cut{cut_off(left.text, most), cut_off(right.text, most)};
+  const bool needs_changes = node.changes.empty() && options.reads_lines && !node.is_echo;
+  std::optional<LineDiff> diff;
+  if (needs_changes || !(cut.left || cut.right))
+    diff.emplace(left.text, right.text, options.context_lines, options.deadline);
+  if (needs_changes) {
+    node.changes = line_changes({{*views.left, left.text}, {*views.right, right.text}}, diff->blocks(), kind);
+    node.is_echo = node.changes.empty();
+  }
+
+  if (cut.left || cut.right) {
+    diff.emplace(cut.left ? *cut.left : left.text, cut.right ? *cut.right : right.text, options.context_lines,
+                 options.deadline);
+    node.gaps.push_back({Gap::Reason::limit, fmt::format("It has more lines than --max-diff-input-lines {}.", most)});
+  }
+  node.diff = diff->hunks();
+  if (views.left->notes_order || views.right->notes_order) note_order(node);
+}
+
+void compare_lines(const View& view, const Sides<const View*>& views, const Sides<Rendering>& sides, const Scope& scope,
                    ViewResult& result) {
   Difference& node = result.node;
-  const bool text_differs = left.text != right.text;
+  const bool text_differs = sides.left.text != sides.right.text;
+  FieldChanges changes;
+  changes.add(sides.left.fields, sides.right.fields, text_differs);
+  node.changes = std::move(changes.shown);
+  if (view.text) {
+    result.further = changes_node(view.title.empty() ? "further fields" : "further fields of " + view.title,
+                                  std::move(changes.unshown));
+  } else {
+    std::ranges::move(changes.unshown, std::back_inserter(node.changes));
+  }
+
   if (text_differs && !view.summary.empty()) {
     node.comments.push_back(view.summary);
   } else if (text_differs) {
-    const std::size_t most = scope.options.max_input_lines;
-    const Sides<std::optional<std::string>> cut{cut_off(left.text, most), cut_off(right.text, most)};
-    node.diff = unified_diff(cut.left ? *cut.left : left.text, cut.right ? *cut.right : right.text,
-                             scope.options.context_lines, scope.options.deadline);
-    if (cut.left || cut.right)
-      node.gaps.push_back(fmt::format("It has more lines than --max-diff-input-lines {}.", most));
-    if (view.notes_order) note_order(node);
+    compare_text(views, sides, graver(views.left->kind, views.right->kind), scope, node);
   }
-  FieldChanges changes;
-  changes.add(left.fields, right.fields, text_differs);
-  node.facts = std::move(changes.shown);
-  if (view.text) {
-    result.further = facts_node(view.title.empty() ? "further fields" : "further fields of " + view.title,
-                                std::move(changes.unshown));
-  } else {
-    std::ranges::move(changes.unshown, std::back_inserter(node.facts));
+}
+
+/// Asks a view about its side of each string that changed in its dump.
+void add_readings(const View& view, const Dump& dump, std::optional<std::string> Change::* value,
+                  Site Sides<Site>::* site, std::vector<Change>& changes) {
+  auto strings = changes | std::views::filter([](const Change& change) { return change.kind == Kind::text; });
+  std::vector<Range> ranges;
+  for (const Change& change : strings) {
+    const std::size_t begin = (change.sites.*site).position - dump.address;
+    ranges.push_back({begin, begin + (change.*value)->size()});
   }
+  std::vector<Reading> readings = view.readings(dump.bytes.view(), ranges);
+  auto reading = readings.begin();
+  for (Change& change : strings) (change.sites.*site).reading = std::move(*reading++);
 }
 
 void compare_view(const View& view, const View& left, const View& right, const Scope& scope, ViewResult& result) {
   Difference& node = result.node;
   Sides<Rendering> sides;
   run_both([&] { sides.left = render(left); }, [&] { sides.right = render(right); });
+
   const bool damaged = note_damage({sides.left.damage, sides.right.damage}, node);
   if (!damaged && view.dump) {
     if (!left.dump || !right.dump)
       sides.left.dump.style = sides.right.dump.style = (left.dump ? sides.left : sides.right).dump.style;
-    compare_dumps(sides.left.dump, sides.right.dump, node.kind, scope, node);
+    compare_dumps(sides.left.dump, sides.right.dump, graver(left.kind, right.kind), scope, node);
+    add_readings(left, sides.left.dump, &Change::left, &Sides<Site>::left, node.changes);
+    add_readings(right, sides.right.dump, &Change::right, &Sides<Site>::right, node.changes);
   } else if (!damaged) {
-    compare_lines(view, sides.left, sides.right, scope, result);
+    compare_lines(view, {&left, &right}, sides, scope, result);
   }
 
   if ((damaged || (node.empty() && result.further.empty())) && left.covers != right.covers) {
-    const Kind kind = damaged ? Kind::content : std::min(left.raw_kind, right.raw_kind);
+    const Kind kind = damaged ? Kind::content : graver(left.raw_kind, right.raw_kind);
     if (!damaged) node.comments.emplace_back("Only the stored bytes differ, in a way that this view does not show.");
     compare_dumps({joined(left.covers, scope.workspace)}, {joined(right.covers, scope.workspace)}, kind, scope, node);
+    node.is_echo = kind == Kind::echo;
     result.only_alone = kind == Kind::offset;
+  }
+  for (std::vector<Change>* changes : {&node.changes, &result.further.changes}) {
+    for (Change& change : *changes)
+      change.objection = graver(change.objection, graver(left.objection, right.objection));
   }
 }
 
@@ -118,7 +161,6 @@ void compare_view(const View& view, const View& left, const View& right, const S
 
 std::vector<ViewResult> compare_views(const std::vector<View>& left, const std::vector<View>& right,
                                       const Scope& scope) {
-  const View nothing;
   auto pairs = pair_by_name(left, right, &View::title);
   std::erase_if(pairs,
                 [](const auto& pair) { return pair.left && pair.right && is_known_equal(*pair.left, *pair.right); });
@@ -128,13 +170,16 @@ std::vector<ViewResult> compare_views(const std::vector<View>& left, const std::
     const auto [a, b] = pairs[i];
     const View& first = a != nullptr ? *a : *b;
     const View& second = b != nullptr ? *b : *a;
-    results[i] = {
-        .node = {.left_title = first.title, .right_title = first.title, .kind = std::min(first.kind, second.kind)},
-        .lists_members = first.lists_members,
-        .only_alone = first.only_alone && second.only_alone,
-        .partial = first.partial || second.partial};
+    results[i] = {.node = {.left_title = first.title,
+                           .right_title = first.title,
+                           .name = first.name,
+                           .is_echo = graver(first.kind, second.kind) == Kind::echo},
+                  .lists_members = first.lists_members,
+                  .only_alone = first.only_alone && second.only_alone,
+                  .partial = first.partial || second.partial};
     // A program that the user has excluded is not even started.
     if (first.partial && excludes_command(scope.options.filters, first.title)) return;
+    const View nothing{.kind = first.kind};
     survive(results[i].node,
             [&] { compare_view(first, a != nullptr ? *a : nothing, b != nullptr ? *b : nothing, scope, results[i]); });
   });

@@ -1,18 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include "io/range.h"
 
 namespace diffcause {
-
-/// A half-open range of lines, bytes or other items.
-struct Range {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-
-  [[nodiscard]] std::size_t size() const { return end - begin; }
-  [[nodiscard]] bool empty() const { return begin == end; }
-  friend bool operator==(const Range&, const Range&) = default;
-};
 
 /// The items in `left` give way to those in `right`. A diff is a list of these, in order, with equal items between.
 struct Edit {

@@ -72,26 +72,43 @@ Range shifted(Range range, std::size_t by) { return {range.begin + by, range.end
 
 }  // namespace
 
-std::string unified_diff(std::string_view left, std::string_view right, std::size_t context, const Deadline& deadline) {
+LineDiff::LineDiff(std::string_view left, std::string_view right, std::size_t context, const Deadline& deadline)
+    : context_(context), note_missing_newline_(left.ends_with('\n') != right.ends_with('\n')) {
   const std::size_t common_prefix = common_prefix_size(left, right);
-  if (common_prefix == left.size() && common_prefix == right.size()) return {};
+  if (common_prefix == left.size() && common_prefix == right.size()) return;
 
   // As with `diff`, a change may slide up to `context` lines into the shared ends. Its context lies beyond that.
   SharedEnds ends = shared_ends(left, right, common_prefix);
   shrink(ends, left, context);
   const auto [before, after] = shrink(ends, left, context);
-  const std::vector<std::string_view> left_lines = split_lines(ends.middle(left));
-  const std::vector<std::string_view> right_lines = split_lines(ends.middle(right));
-  std::vector<Edit> edits =
-      diff_sequences(std::span(left_lines).subspan(before, left_lines.size() - before - after),
-                     std::span(right_lines).subspan(before, right_lines.size() - before - after), deadline);
 
-  const std::size_t first_line = count_newlines(left.substr(0, ends.head));
-  for (Edit& edit : edits) edit = {shifted(edit.left, first_line + before), shifted(edit.right, first_line + before)};
-  const bool note_missing_newline = left.ends_with('\n') != right.ends_with('\n');
-  return write_hunks(source_of(left_lines, first_line, note_missing_newline),
-                     source_of(right_lines, first_line, note_missing_newline), edits, context,
+  left_lines_ = split_lines(ends.middle(left));
+  right_lines_ = split_lines(ends.middle(right));
+  edits_ = diff_sequences(std::span(left_lines_).subspan(before, left_lines_.size() - before - after),
+                          std::span(right_lines_).subspan(before, right_lines_.size() - before - after), deadline);
+  first_line_ = count_newlines(left.substr(0, ends.head));
+  for (Edit& edit : edits_)
+    edit = {shifted(edit.left, first_line_ + before), shifted(edit.right, first_line_ + before)};
+}
+
+std::vector<LineBlock> LineDiff::blocks() const {
+  std::vector<LineBlock> blocks;
+  blocks.reserve(edits_.size());
+  for (const auto& [left, right] : edits_) {
+    blocks.push_back({left.begin, right.begin, std::span(left_lines_).subspan(left.begin - first_line_, left.size()),
+                      std::span(right_lines_).subspan(right.begin - first_line_, right.size())});
+  }
+  return blocks;
+}
+
+std::string LineDiff::hunks() const {
+  return write_hunks(source_of(left_lines_, first_line_, note_missing_newline_),
+                     source_of(right_lines_, first_line_, note_missing_newline_), edits_, context_,
                      [](std::size_t, std::size_t) { return true; });
+}
+
+std::string unified_diff(std::string_view left, std::string_view right, std::size_t context, const Deadline& deadline) {
+  return LineDiff(left, right, context, deadline).hunks();
 }
 
 }  // namespace diffcause

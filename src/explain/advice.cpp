@@ -97,7 +97,7 @@ constexpr auto catalogue = std::to_array<Advice>({
 
 }  // namespace
 
-std::string advice_for(Cause cause, const ChangedFile& file, const Fact& fact) {
+std::string advice_for(Cause cause, const ChangedFile& file, const Change& fact) {
   std::string situation;
   for (const ChangedFile* level = &file; level != nullptr; level = level->parent)
     situation += level->node->format + " ";

@@ -14,8 +14,8 @@ namespace {
 // In a block that grew or shrank, each line is held against this many on the other side.
 constexpr std::size_t most_partners = 32;
 
-Fact first_lines(Kind kind, const std::vector<ChangedBlock>& blocks) {
-  Fact fact{kind};
+Change first_lines(Kind kind, const std::vector<ChangedBlock>& blocks) {
+  Change fact{kind};
   for (const ChangedBlock& block : blocks) {
     if (!fact.left && !block.removed.empty()) fact.left = block.removed.front();
     if (!fact.right && !block.added.empty()) fact.right = block.added.front();
@@ -52,7 +52,7 @@ bool look_alike(std::string_view left, std::string_view right) {
   return 3 * (common_prefix_size(left, right) + common_suffix_size(left, right)) >= std::max(left.size(), right.size());
 }
 
-void pair_lines(const ChangedBlock& block, bool is_cut, std::vector<Fact>& facts) {
+void pair_lines(const ChangedBlock& block, bool is_cut, std::vector<Change>& facts) {
   const auto add = [&](std::optional<std::string_view> left, std::optional<std::string_view> right) {
     // Such a line stands for others that a limit left out, which the verdict knows of.
     static const Regex stand_in(R"(^\[ (Too much input for diff \(SHA256: \w{64}\)|\d+ lines removed) \]$)");
@@ -80,15 +80,13 @@ void pair_lines(const ChangedBlock& block, bool is_cut, std::vector<Fact>& facts
   for (; next != block.added.end(); ++next) add(std::nullopt, *next);
 }
 
-std::vector<Fact> facts_of_lines(const Difference& node) {
+std::vector<Change> facts_of_lines(const Difference& node) {
   const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
-  if (node.kind != Kind::text && node.kind != Kind::path_list) return {first_lines(node.kind, blocks)};
   std::size_t moved = 0;
   const ChangedBlock rest = without_moved_lines(blocks, moved);
   // Paths that come and go are accounted for where their members do.
-  if (node.kind == Kind::path_list) return {first_lines(moved > 0 ? Kind::content_order : Kind::echo, blocks)};
 
-  std::vector<Fact> facts;
+  std::vector<Change> facts;
   if (moved > 0 && rest.removed.size() == rest.added.size()) {
     facts.push_back(first_lines(Kind::significant_order, blocks));
     pair_lines(rest, !node.gaps.empty(), facts);
@@ -100,10 +98,10 @@ std::vector<Fact> facts_of_lines(const Difference& node) {
 
 /// Those of its views and parts, but not of the files in it.
 void add_changes(const Difference& node, ChangedFile& file) {
-  const bool by_lines = node.facts.empty() && !node.diff.empty() && node.kind != Kind::echo;
-  for (Fact& fact : by_lines ? facts_of_lines(node) : std::vector(node.facts))
+  const bool by_lines = node.changes.empty() && !node.diff.empty() && !node.is_echo;
+  for (Change& fact : by_lines ? facts_of_lines(node) : std::vector(node.changes))
     file.changes.push_back({std::move(fact), &node});
-  file.gaps.insert(file.gaps.end(), node.gaps.begin(), node.gaps.end());
+  for (const Gap& gap : node.gaps) file.gaps.push_back(gap.why);
   for (const Difference& child : node.children) {
     if (child.role != Difference::Role::file) add_changes(child, file);
   }

@@ -10,11 +10,8 @@
 
 namespace diffcause {
 
-/// The `format` of a view whose lines may show a cause, but prove no change, such as `strings` in a stored report.
-constexpr std::string_view hint_format = "hint";
-
-struct Change {
-  Fact fact;
+struct Located {
+  Change fact;
   const Difference* node = nullptr;  ///< that shows it
 };
 
@@ -23,7 +20,7 @@ struct ChangedFile {
   std::string_view name;  ///< without its folders
   const Difference* node = nullptr;
   const ChangedFile* parent = nullptr;
-  std::vector<Change> changes;
+  std::vector<Located> changes;
   std::vector<std::string> gaps;
 
   /// Whether it, or a file around it, has this format.

@@ -13,9 +13,9 @@ namespace {
 constexpr std::size_t longest_evidence = 400;
 
 /// A section's name says more than the command that dumps it.
-std::string where_of(const Change& change, const ChangedFile& file) {
+std::string where_of(const Located& change, const ChangedFile& file) {
   const std::string_view title = change.node == file.node ? "" : std::string_view(change.node->left_title);
-  if (change.node->role == Difference::Role::part && !change.fact.name.empty())
+  if (change.node->role != Difference::Role::view && change.node != file.node && !change.fact.name.empty())
     return std::string(title) + ", " + change.fact.name;
   if (const std::size_t option = title.find("-dump="); option != std::string_view::npos) {
     return std::string(trim_end(title.substr(option + 6), " {}"));
@@ -24,7 +24,7 @@ std::string where_of(const Change& change, const ChangedFile& file) {
 }
 
 Place place_of(const Judged& judged, const ChangedFile& file) {
-  const Fact& fact = judged.change->fact;
+  const Change& fact = judged.change->fact;
   const std::string_view left = fact.left ? trim_end(*fact.left, "\n") : "";
   const std::string_view right = fact.right ? trim_end(*fact.right, "\n") : "";
   // Of long values, keep the part where they start to differ.
@@ -94,7 +94,7 @@ Explanation explain(const Difference& root) {
     const ChangedFile& file = *judged.file;
     tally.add(file, judged.findings);
     for (const auto& [fact, node] : file.changes) {
-      if (node->format != "function") continue;
+      if (node->role != Difference::Role::function) continue;
       explanation.functions.push_back({file.path, node->left_title,
                                        !fact.left    ? "added"
                                        : !fact.right ? "removed"

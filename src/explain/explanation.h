@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "explain/cause.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -35,7 +35,9 @@ Difference pruned(Difference& node, const Verdicts& verdicts, bool file_has_rema
   if (is_ignored) result.diff.clear();
   if (is_ignored && result.children.empty() && result.gaps.empty()) result.comments.clear();
   // A gap that has no comment must still count as a difference.
-  if (result.empty()) result.comments = result.gaps;
+  if (result.empty()) {
+    for (const Gap& gap : result.gaps) result.comments.push_back(gap.why);
+  }
   return result;
 }
 

@@ -22,7 +22,7 @@ constexpr std::size_t most_unexplained = 200;
 std::optional<Finding> finding_for(Kind kind) {
   switch (kind) {
     case Kind::code: return real(Cause::code);
-    case Kind::privileged_owner: return real(Cause::ownership);
+    case Kind::owner: return real(Cause::ownership);
     case Kind::toolchain: return Finding{Cause::toolchain};
     case Kind::build_flags: return Finding{Cause::build_flags};
     case Kind::build_time: return Finding{Cause::timestamp};
@@ -30,7 +30,10 @@ std::optional<Finding> finding_for(Kind kind) {
     case Kind::build_host: return Finding{Cause::build_host};
     case Kind::random: return Finding{Cause::randomness};
     case Kind::member_time: return Finding{Cause::archive_mtime};
-    case Kind::owner: return Finding{Cause::ownership};
+    case Kind::builder: return Finding{Cause::ownership};
+    case Kind::umask: return Finding{Cause::permissions};
+    case Kind::linking: return real(Cause::build_flags);
+    case Kind::installed_size: return Finding{Consequence::size};
     case Kind::member_order: return Finding{Cause::file_order};
 
     case Kind::signature: return Finding{Cause::signature};
@@ -57,7 +60,7 @@ class FileJudge {
   JudgedFile run() {
     for (auto first = file_.changes.begin(); first != file_.changes.end();) {
       const auto last = std::find_if(first, file_.changes.end(),
-                                     [first](const Change& change) { return change.node != first->node; });
+                                     [first](const Located& change) { return change.node != first->node; });
       judge_node({first, last});
       first = last;
     }
@@ -65,14 +68,15 @@ class FileJudge {
   }
 
  private:
-  void judge_node(std::span<const Change> changes) {
+  void judge_node(std::span<const Located> changes) {
     std::vector<Judged> found;
-    for (const Change& change : changes) {
-      for (const Finding& finding : judge(change)) found.push_back({&change, finding});
+    for (const Located& change : changes) {
+      for (const Finding& finding : judge(change))
+        found.push_back({&change, {finding.what, finding.harmless && change.fact.objection.why.empty()}});
     }
     const auto is_content = [](const Judged& judged) { return judged.finding.is(Cause::content); };
     const Difference& node = *changes.front().node;
-    if (node.format == hint_format) {
+    if (node.is_hint) {
       std::erase_if(found, [](const Judged& judged) { return !judged.finding.harmless; });
     } else if (std::ranges::any_of(found, is_content)) {
       // Any edit leaves some lines, such as braces, in other places.
@@ -84,13 +88,13 @@ class FileJudge {
     result_.findings.insert(result_.findings.end(), found.begin(), found.end());
   }
 
-  std::vector<Finding> judge(const Change& change) {
-    const Fact& fact = change.fact;
+  std::vector<Finding> judge(const Located& change) {
+    const Change& fact = change.fact;
     switch (fact.kind) {
       case Kind::text: return judge_text(fact);
       case Kind::member_name: return judge_name(fact);
       case Kind::presence: return {judge_presence(fact, file_)};
-      case Kind::mode: return {umask_.judge(change)};
+      case Kind::mode: return {real(Cause::permissions)};
       case Kind::significant_order:
         return {fact.name.empty() ? judge_line_order(*change.node, file_)
                                   : real(fact.name == "order" ? Cause::file_order : Cause::content_order)};
@@ -104,7 +108,7 @@ class FileJudge {
     return finding ? std::vector{*finding} : std::vector<Finding>();
   }
 
-  std::vector<Finding> judge_text(const Fact& fact) {
+  std::vector<Finding> judge_text(const Change& fact) {
     if (!fact.left || !fact.right || fact.left == fact.right || unexplained_ > most_unexplained)
       return {real(Cause::content)};
     std::vector<Finding> findings = explain_spans(fact, file_, rules_);
@@ -114,7 +118,7 @@ class FileJudge {
     return order ? std::vector{*order} : findings;
   }
 
-  std::vector<Finding> judge_name(const Fact& fact) {
+  std::vector<Finding> judge_name(const Change& fact) {
     std::vector<Finding> findings = judge_text(fact);
     // A program looks for a file by its name, wherever a date or a host in that may come from.
     const auto is_derived = [](const Finding& finding) {
@@ -125,7 +129,7 @@ class FileJudge {
   }
 
   /// ASCII turns into another encoding by gaining a character, which is judged where it stands.
-  [[nodiscard]] std::vector<Finding> judge_encoding(const Fact& fact) const {
+  [[nodiscard]] std::vector<Finding> judge_encoding(const Change& fact) const {
     if (fact.left == "us-ascii\n" ? fact.right == "utf-8\n" : fact.left == "utf-8\n" && fact.right == "us-ascii\n")
       return {};
     return {file_.is_documentation() ? Finding{Cause::locale} : real(Cause::content)};

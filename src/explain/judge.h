@@ -9,7 +9,7 @@
 namespace diffcause {
 
 struct Judged {
-  const Change* change;
+  const Located* change;
   Finding finding;
 };
 

@@ -57,23 +57,23 @@ void find_hardening_marks(JudgedFile& file) {
                                                  {Regex(R"(GNU_STACK (.* RWE |with flags 0x7))"), 0},
                                                  {Regex(R"(\bUND __stack_chk_fail\b)"), 1},
                                                  {Regex(R"(\bUND __\w+_chk\b)"), 3}});
-  const std::vector<Change>& changes = file.file->changes;
+  const std::vector<Located>& changes = file.file->changes;
   if (file.file->node->format != "elf" ||
       std::ranges::all_of(file.findings, [](const Judged& judged) { return judged.finding.harmless; }))
     return;
-  const auto functions = static_cast<std::size_t>(std::ranges::count(
-      changes, "function", [](const Change& change) -> std::string_view { return change.node->format; }));
+  const auto functions = static_cast<std::size_t>(
+      std::ranges::count(changes, Difference::Role::function, [](const Located& change) { return change.node->role; }));
   const bool strings_changed = std::ranges::any_of(file.findings, [](const Judged& judged) {
     return !judged.finding.harmless && judged.change->node->left_title.starts_with("strings in");
   });
   for (const Mark& mark : marks) {
-    const auto find = [&](std::optional<std::string> Fact::* side) {
-      return std::ranges::find_if(changes, [&](const Change& change) {
+    const auto find = [&](std::optional<std::string> Change::* side) {
+      return std::ranges::find_if(changes, [&](const Located& change) {
         return change.fact.*side && mark.pattern.found_in(*(change.fact.*side));
       });
     };
-    const auto left = find(&Fact::left);
-    const auto right = find(&Fact::right);
+    const auto left = find(&Change::left);
+    const auto right = find(&Change::right);
     const bool may_be_a_patch = mark.least_functions > 0 && (functions < mark.least_functions || strings_changed);
     if (may_be_a_patch || (left == changes.end()) == (right == changes.end())) continue;
     file.findings.push_back({&*std::min(left, right), real(Cause::build_flags)});

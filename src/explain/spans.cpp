@@ -60,7 +60,7 @@ bool Parting::is_in_statement() const {
   return (file.is_instructions() || rpm_script.found_in(context)) && !in_comment.found_in(lead);
 }
 
-Parting parting_of(const Fact& fact, const ChangedFile& file, std::string_view left, std::string_view right,
+Parting parting_of(const Change& fact, const ChangedFile& file, std::string_view left, std::string_view right,
                    std::size_t at) {
   const std::string_view whole = *fact.left;
   const std::size_t place = position_in(whole, left) + at;
@@ -95,7 +95,7 @@ char character_before(std::string_view text, std::string_view span) {
   return position_in(text, span) == 0 ? '\0' : text[position_in(text, span) - 1];
 }
 
-std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, const SpanRules& rules) {
+std::vector<Finding> explain_spans(const Change& fact, const ChangedFile& file, const SpanRules& rules) {
   std::vector<Finding> findings;
   const std::string_view whole = *fact.left;
   std::string_view left = whole;

@@ -43,7 +43,7 @@ struct SpanMatch {
 using SpanRule = std::function<std::optional<SpanMatch>(const Parting&)>;
 
 /// The parting of `left` and `right`, which are the ends of the two values of a fact.
-Parting parting_of(const Fact& fact, const ChangedFile& file, std::string_view left, std::string_view right,
+Parting parting_of(const Change& fact, const ChangedFile& file, std::string_view left, std::string_view right,
                    std::size_t at);
 
 /// Matches of `pattern` on both sides that cover the parting.
@@ -64,6 +64,6 @@ struct SpanRules {
 };
 
 /// A finding for each span, and `content` if some part is left that no rule claims.
-std::vector<Finding> explain_spans(const Fact& fact, const ChangedFile& file, const SpanRules& rules);
+std::vector<Finding> explain_spans(const Change& fact, const ChangedFile& file, const SpanRules& rules);
 
 }  // namespace diffcause

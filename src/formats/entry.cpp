@@ -80,8 +80,6 @@ Member entry_member(std::string name, const EntryStatus& status) {
   return member;
 }
 
-Kind owner_kind(std::uint32_t mode) { return (mode & (S_ISUID | S_ISGID)) != 0 ? Kind::privileged_owner : Kind::owner; }
-
 Fields status_fields(const EntryStatus& status) {
   const auto owner = [](const std::string& name, std::uint64_t id) {
     return name.empty() ? std::to_string(id) : fmt::format("{} ({})", name, id);
@@ -90,8 +88,8 @@ Fields status_fields(const EntryStatus& status) {
       // The listing has no letters for higher bits, or for unknown types.
       {Kind::mode, "mode", fmt::format("{:o}", status.mode),
        status.mode <= UINT16_MAX && type_letter(status.mode) != '?'},
-      {owner_kind(status.mode), "user", owner(status.user, status.uid), true},
-      {owner_kind(status.mode), "group", owner(status.group, status.gid), true},
+      {Kind::owner, "user", owner(status.user, status.uid), true},
+      {Kind::owner, "group", owner(status.group, status.gid), true},
       {Kind::size, "size", std::to_string(status.size), !is_device(status)},
       {Kind::serialization, "links", std::to_string(status.links), true},
       {Kind::member_time, "mtime", modification_time(status), true},

@@ -35,9 +35,6 @@ Member entry_member(std::string name, const EntryStatus& status);
 /// All that the listing says of an entry, and the nanoseconds that it leaves out.
 Fields status_fields(const EntryStatus& status);
 
-/// The kind of an owner, which matters if the file is setuid or setgid.
-Kind owner_kind(std::uint32_t mode);
-
 /// A listing whose lines are added while the members are read.
 View listing_view(std::string title, std::shared_ptr<const std::string> lines);
 /// The `file list` of members that are all known.

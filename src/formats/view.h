@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "io/bytes.h"
-#include "tree/kind.h"
+#include "io/range.h"
+#include "model/change.h"
 
 namespace diffcause {
 
@@ -19,6 +21,10 @@ struct Field {
   /// The text beside it (its view's, or its member's line of the listing) shows the whole value.
   /// A field that is not shown goes into a further view when it differs.
   bool shown = false;
+  /// What the file does with a value of kind `text`.
+  Reading reading;
+  /// Holds against any change to or from this value.
+  Objection objection;
 };
 
 using Fields = std::vector<Field>;
@@ -41,9 +47,10 @@ struct Dump {
 /// - `text` alone: each changed line is of `kind`.
 /// - `fields` alone: shown as lines of `name: value`.
 /// - both: the text is for the reader, and the fields must hold everything that it says.
-/// - `dump`: each changed range is of `kind`; if that is `text`, the strings around it are offered to the rules.
+/// - `dump`: each changed range is of `kind`; if that is `text`, the change holds the strings around it.
 struct View {
   std::string title;  ///< empty if the diff belongs on the file's own node
+  std::string name;   ///< what the explanation calls it, if not its title
   Kind kind = Kind::text;
 
   /// The bytes that it stands for. Any change in them must change its text, fields or dump; what it leaves out
@@ -56,6 +63,15 @@ struct View {
   std::function<std::string()> text;
   std::function<Fields()> fields;
   std::function<Dump()> dump;
+
+  /// What the file does with its text or its dump, if `kind` is `text`: one use for all of it, or else a function that
+  /// gives the reading of each of some ranges, which are in order. A reading counts from the start of its range.
+  Use use = Use::unknown;
+  std::function<std::vector<Reading>(std::string_view whole, std::span<const Range> ranges)> read;
+  /// Whether the order of its lines means nothing.
+  std::function<bool()> has_free_order;
+  /// Holds against any change in it.
+  Objection objection;
 
   /// What it means when only the raw `covers` differ.
   Kind raw_kind = Kind::content;
@@ -71,6 +87,9 @@ struct View {
   bool by_address = false;
   /// A comment that takes the place of the diff.
   std::string summary;
+
+  /// By `read`, or else by `use`.
+  [[nodiscard]] std::vector<Reading> readings(std::string_view whole, std::span<const Range> ranges) const;
 };
 
 }  // namespace diffcause

@@ -16,24 +16,27 @@ class Deadline {
   Deadline() = default;
   explicit Deadline(std::chrono::milliseconds from_now) : end_(std::chrono::steady_clock::now() + from_now) {}
 
-  /// Makes it pass now. `why` is a literal, and a whole sentence.
-  void stop(const char* why) const {
-    const char* none = nullptr;
+  enum class Stop { none, memory, size_of_diffs };
+
+  /// Makes it pass now. The first reason holds.
+  void stop(Stop why) const {
+    Stop none = Stop::none;
     stopped_->compare_exchange_strong(none, why);
   }
-
   [[nodiscard]] bool passed() const {
-    return *stopped_ != nullptr || (end_ && std::chrono::steady_clock::now() >= *end_);
+    return *stopped_ != Stop::none || (end_ && std::chrono::steady_clock::now() >= *end_);
   }
-
   void check() const {
-    if (passed())
-      throw LimitReached(*stopped_ != nullptr ? stopped_->load() : "Timeout exceeded; details may be incomplete.");
+    if (!passed()) return;
+    if (*stopped_ == Stop::memory) throw MemoryLimitReached();
+    throw LimitReached(*stopped_ == Stop::none
+                           ? "Timeout exceeded; details may be incomplete."
+                           : "The differences come to more than the limit; --max-diff-size raises it.");
   }
 
  private:
   std::optional<std::chrono::steady_clock::time_point> end_;
-  std::shared_ptr<std::atomic<const char*>> stopped_ = std::make_shared<std::atomic<const char*>>();
+  std::shared_ptr<std::atomic<Stop>> stopped_ = std::make_shared<std::atomic<Stop>>();
 };
 
 }  // namespace diffcause

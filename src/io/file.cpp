@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "io/buffer.h"
+#include "io/errors.h"
 #include "io/reader.h"
 
 namespace diffcause {
@@ -43,7 +44,8 @@ class Mapping final : public Storage {
 int open_unnamed_file() {
   std::string pattern = std::filesystem::temp_directory_path() / "diffcause-XXXXXX";
   const int number = mkostemp(pattern.data(), O_CLOEXEC);
-  if (number >= 0) unlink(pattern.c_str());
+  if (number < 0) throw NoTemporaryFile(errno);
+  unlink(pattern.c_str());
   return number;
 }
 

@@ -32,7 +32,7 @@ std::jthread watch_memory(std::uint64_t limit, const Deadline& deadline) {
     std::unique_lock lock(mutex);
     std::condition_variable_any timer;
     while (!timer.wait_for(lock, stop, interval, [&stop] { return stop.stop_requested(); })) {
-      if (own_memory() > limit) deadline.stop("It takes more memory than the limit; --max-memory raises it.");
+      if (own_memory() > limit) deadline.stop(Deadline::Stop::memory);
     }
   });
 }

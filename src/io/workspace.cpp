@@ -53,8 +53,7 @@ void Workspace::count_member() {
 
 void Workspace::count_diff(std::uint64_t size) {
   diff_size_ += size;
-  if (diff_size_ > limits_.diff_size && limits_.diff_size != 0)
-    deadline_.stop("The differences come to more than the limit; --max-diff-size raises it.");
+  if (diff_size_ > limits_.diff_size && limits_.diff_size != 0) deadline_.stop(Deadline::Stop::size_of_diffs);
 }
 
 void Workspace::spill(SpillFile& file, const Bytes& bytes) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/output.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

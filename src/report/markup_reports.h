@@ -3,7 +3,7 @@
 // Markdown and reStructuredText, laid out as diffoscope does, but with all that comes from the inputs quoted.
 
 #include "io/output.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

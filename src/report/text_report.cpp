@@ -52,7 +52,7 @@ class TextWriter {
     }
     const std::string diff = style_.shorten_lines ? shorten_long_lines(node.diff) : node.diff;
     for (const std::string_view text :
-         lines_to_show(diff, node.rows != Difference::Rows::lines || node.kind == Kind::echo)) {
+         lines_to_show(diff, node.rows != Difference::Rows::lines || node.is_echo)) {
       const std::string_view colour = style_.colour && !text.empty() ? colour_of(text.front()) : "";
       line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");
     }

@@ -91,7 +91,7 @@ TEST(HtmlRows, PairLinesAndNumberThem) {
 
 TEST_F(Html, FiltersWorkUnderThePolicy) {
   Difference locked = file("locked", Kind::build_time);
-  locked.note_gap("It is encrypted.");
+  locked.note_gap(Gap::Reason::damage, "It is encrypted.");
   Difference folder = tree({file("code", Kind::code), file("stamp", Kind::build_time)});
   folder.left_title = folder.right_title = "lib";
   page(tree({folder, file("date", Kind::build_time), file("host", Kind::build_host), locked}));
@@ -102,7 +102,7 @@ TEST_F(Html, FiltersWorkUnderThePolicy) {
 TEST_F(Html, HostileTextStaysText) {
   const std::string name = "'\"></script></noscript><img src=x onerror=alert(1)><live>\x1b\xff";
   Difference node = file(name, Kind::content);
-  node.note_gap(name);
+  node.note_gap(Gap::Reason::damage, name);
   page(tree({node}), {.title = "</title><live>"});
   const std::string dom = in_browser("search=live");
   EXPECT_THAT(dom, HasSubstr(">2 of 2 shown<"));
@@ -173,7 +173,7 @@ TEST_F(Html, CutsCountTheirRows) {
 
 TEST_F(Html, ARealChangeAmongCutRowsIsNamed) {
   Difference list = file("list", Kind::echo, 200);
-  list.facts = {{Kind::member_time, "first", "mtime", "1", "2"}, {Kind::content, "last", "target", "x", "y"}};
+  list.changes = {{Kind::member_time, "first", "mtime", "1", "2"}, {Kind::content, "last", "target", "x", "y"}};
   EXPECT_THAT(captures(page(tree({list})), "among these rows:</p><p>(\\w+)"), ElementsAre("last"));
 }
 

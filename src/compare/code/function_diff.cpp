@@ -139,9 +139,9 @@ class FunctionDiff {
 
     node.diff = unified_diff(left_.text(), right_.text(), scope.options.context_lines, scope.options.deadline);
     if (!first_change_) first_change_ = {{0, 1}, {0, 1}};
-    node.facts.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left),
-                          first_line(right_, first_change_->right)});
-    if (!node.facts.back().name.empty()) node.comments.push_back("First change at " + node.facts.back().name);
+    node.changes.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left),
+                            first_line(right_, first_change_->right)});
+    if (!node.changes.back().name.empty()) node.comments.push_back("First change at " + node.changes.back().name);
     if (left_.has_undecodable_bytes || right_.has_undecodable_bytes)
       node.comments.emplace_back("Bytes that cannot be decoded are shown as they are.");
   }
@@ -223,9 +223,7 @@ std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>
       Difference& node = nodes[i];
       node = {.left_title = title_of(first),
               .right_title = title_of(right != nullptr ? *right : *left),
-              .role = Difference::Role::part,
-              .format = first.is_stub ? "stub" : "function",
-              .kind = Kind::code};
+              .role = first.is_stub ? Difference::Role::stub : Difference::Role::function};
       if (left == nullptr || right == nullptr) node.comments.emplace_back(left == nullptr ? "Added" : "Removed");
       survive(node, [&] {
         scope.options.deadline.check();

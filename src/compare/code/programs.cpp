@@ -51,14 +51,14 @@ bool has_code(const Program& program) {
 }
 
 /// Two functions that stand the other way round on the right, if there are any.
-std::optional<Fact> find_reordering(const Binary& left) {
+std::optional<Change> find_reordering(const Binary& left) {
   const Function* previous = nullptr;
   for (const Function& function : left.functions) {
     if (function.partner == nullptr || function.is_stub) continue;
     if (previous != nullptr && function.partner->address < previous->partner->address) {
-      return Fact{Kind::content_order, "", "order of functions",
-                  fmt::format("{} before {}", title_of(*previous), title_of(function)),
-                  fmt::format("{} before {}", title_of(*function.partner), title_of(*previous->partner))};
+      return Change{Kind::content_order, "", "order of functions",
+                    fmt::format("{} before {}", title_of(*previous), title_of(function)),
+                    fmt::format("{} before {}", title_of(*function.partner), title_of(*previous->partner))};
     }
     previous = &function;
   }
@@ -83,7 +83,7 @@ class ProgramComparison {
 
   std::vector<Difference> nodes(bool fold) {
     const std::vector<Sides<const Function*>> changed = changed_functions();
-    Difference functions = facts_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Fact>());
+    Difference functions = changes_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Change>());
     if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
     functions.children = function_diffs(changed, *places_, scope_);
     if (!functions.empty()) remainder_.nodes.push_back(std::move(functions));
@@ -171,7 +171,7 @@ class ProgramComparison {
   Binary& right_;
   const Scope& scope_;
   std::set<std::uint64_t> differing_;
-  std::optional<Fact> reordering_;
+  std::optional<Change> reordering_;
   std::optional<Correspondence> places_;
   std::vector<ChangedPiece> pieces_;
   ProgramRemainder remainder_;
@@ -207,7 +207,7 @@ std::string remove_views(Description& description, bool fold, bool keep_in_view)
 
 Difference layout_node(const std::map<std::string, std::size_t>& folded, Sides<std::string> hashes) {
   if (hashes.left == hashes.right) return {};
-  Difference node = facts_node(
+  Difference node = changes_node(
       "layout", {{Kind::offset, "", "hash of the folded parts", std::move(hashes.left), std::move(hashes.right)}});
   node.comments.emplace_back("These differ only because things moved; --force-details shows them.");
   node.comments.emplace_back("offsets and sizes in headers");
@@ -216,8 +216,7 @@ Difference layout_node(const std::map<std::string, std::size_t>& folded, Sides<s
 }
 
 void set_kind(Difference& node, Kind kind) {
-  node.kind = kind;
-  for (Fact& fact : node.facts) fact.kind = kind;
+  for (Change& change : node.changes) change.kind = kind;
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "compare/descriptions.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

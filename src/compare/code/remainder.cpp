@@ -75,8 +75,8 @@ class RowMatch {
   [[nodiscard]] std::size_t moved() const { return moved_; }
 
   /// The rows that found no match, side by side in their order.
-  [[nodiscard]] std::vector<Fact> facts(Kind kind) const {
-    std::vector<Fact> facts;
+  [[nodiscard]] std::vector<Change> changes(Kind kind) const {
+    std::vector<Change> changes;
     for (const bool on_left : {true, false}) {
       const std::vector<Row>& rows = on_left ? left_ : right_;
       std::size_t count = 0;
@@ -84,12 +84,12 @@ class RowMatch {
         if ((on_left ? matched_.left : matched_.right)[i] ||
             (rows[i].only_dependent && (is_excused(rows[i], on_left) || marks_nothing(rows[i], on_left))))
           continue;
-        if (count == facts.size()) facts.push_back({kind});
-        (on_left ? facts[count].left : facts[count].right) = line_of(rows[i], on_left);
+        if (count == changes.size()) changes.push_back({kind});
+        (on_left ? changes[count].left : changes[count].right) = line_of(rows[i], on_left);
         ++count;
       }
     }
-    return facts;
+    return changes;
   }
 
  private:
@@ -178,7 +178,8 @@ void add_table(const AddressTable& left, const AddressTable& right, const Corres
   const RowMatch match(left, right, places);
   const AddressTable& table = left.title.empty() ? right : left;
   if (match.moved() > 0) out.folded[table.title] += match.moved();
-  add_node(facts_node(table.title, match.facts(table.kind != Kind::text || table.ordered ? table.kind : kind)), out);
+  add_node(changes_node(table.title, match.changes(table.kind != Kind::text || table.ordered ? table.kind : kind)),
+           out);
 }
 
 }  // namespace
@@ -186,9 +187,9 @@ void add_table(const AddressTable& left, const AddressTable& right, const Corres
 void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, ProgramRemainder& out) {
   for (auto piece = pieces.begin(); piece != pieces.end();) {
     const std::string& section = piece->section;
-    std::vector<Fact> strings;
-    std::vector<Fact> sizes;
-    Difference data{.left_title = "data in " + section, .right_title = "data in " + section};
+    std::vector<Change> strings;
+    std::vector<Change> sizes;
+    Difference data{.left_title = "data in " + section, .right_title = "data in " + section, .name = section};
     for (; piece != pieces.end() && piece->section == section; ++piece) {
       const Sides<std::optional<std::string>> text{as_one_string(piece->bytes.left), as_one_string(piece->bytes.right)};
       if (piece->bytes.left.empty() && piece->bytes.right.empty()) {
@@ -201,14 +202,14 @@ void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scop
                       {piece->bytes.right, Dump::Style::readelf, piece->address.right}, Kind::text, scope, data);
       }
     }
-    add_node(facts_node("strings in " + section, std::move(strings)), out);
-    add_node(facts_node("sizes in " + section, std::move(sizes)), out);
+    add_node(changes_node("strings in " + section, std::move(strings)), out);
+    add_node(changes_node("sizes in " + section, std::move(sizes)), out);
     add_node(std::move(data), out);
   }
 }
 
 void add_changed_pointers(const Correspondence& places, Kind kind, ProgramRemainder& out) {
-  std::vector<Fact> facts;
+  std::vector<Change> changes;
   std::set<const Fixup*> met;
   const auto place = [](const Binary& binary, const Fixup& pointer) {
     const LoadedSection& section = *binary.program.section_at(pointer.address);
@@ -225,27 +226,27 @@ void add_changed_pointers(const Correspondence& places, Kind kind, ProgramRemain
       if (pointer.target != other->target) ++out.folded["pointers in data"];
       continue;
     }
-    Fact& fact = facts.emplace_back(Fact{kind, "", place(places.left, pointer), places.left.name_of(pointer)});
-    if (other != others.end()) fact.right = places.right.name_of(*other);
-    if (fact.left == fact.right)
-      *fact.right += fmt::format(" (another place or type: {:#x}, {})", other->target.value_or(0), other->type);
+    Change& change = changes.emplace_back(Change{kind, "", place(places.left, pointer), places.left.name_of(pointer)});
+    if (other != others.end()) change.right = places.right.name_of(*other);
+    if (change.left == change.right)
+      *change.right += fmt::format(" (another place or type: {:#x}, {})", other->target.value_or(0), other->type);
   }
   for (const Fixup& pointer : places.right.pointers) {
     if (is_in_data(places.right, pointer.address) && !met.contains(&pointer)) {
-      facts.push_back({.kind = kind, .name = place(places.right, pointer), .right = places.right.name_of(pointer)});
+      changes.push_back({.kind = kind, .name = place(places.right, pointer), .right = places.right.name_of(pointer)});
     }
   }
   // The order of a table, such as that of the constructors, matters; but it is the order that is the cause.
-  const auto targets = [&facts](std::optional<std::string> Fact::* side) {
+  const auto targets = [&changes](std::optional<std::string> Change::* side) {
     std::multiset<std::optional<std::string>> all;
-    for (const Fact& fact : facts) all.insert(fact.*side);
+    for (const Change& change : changes) all.insert(change.*side);
     return all;
   };
-  if (std::ranges::all_of(facts, [](const Fact& fact) { return fact.left && fact.right; }) &&
-      targets(&Fact::left) == targets(&Fact::right)) {
-    for (Fact& fact : facts) fact.kind = Kind::significant_order;
+  if (std::ranges::all_of(changes, [](const Change& change) { return change.left && change.right; }) &&
+      targets(&Change::left) == targets(&Change::right)) {
+    for (Change& change : changes) change.kind = Kind::significant_order;
   }
-  add_node(facts_node("pointers in data", std::move(facts)), out);
+  add_node(changes_node("pointers in data", std::move(changes)), out);
 }
 
 void add_changed_rows(const Correspondence& places, Kind kind, ProgramRemainder& out) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compare/code/match_data.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

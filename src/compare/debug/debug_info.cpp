@@ -85,11 +85,11 @@ Difference compare_debug_info(const Described& left, const Described& right, con
   if (a.stored == b.stored) return {};
 
   const std::string title = "debug information";
-  Difference node{.left_title = title, .right_title = title, .kind = Kind::debug_info};
-  std::vector<Fact> stored{{Kind::debug_info, "", "hash", a.hash(), b.hash()}};
+  Difference node{.left_title = title, .right_title = title};
+  std::vector<Change> stored{{Kind::debug_info, "", "hash", a.hash(), b.hash()}};
   if (a.stored.empty() || b.stored.empty()) {
     const auto presence = [](const DebugSide& side) { return side.stored.empty() ? "absent" : "present"; };
-    node = facts_node(title, {{Kind::build_flags, "", title, presence(a), presence(b)}});
+    node = changes_node(title, {{Kind::build_flags, "", title, presence(a), presence(b)}});
   } else {
     run_both([&] { a.open(*scope.debug_files.left, scope.workspace); },
              [&] { b.open(*scope.debug_files.right, scope.workspace); });
@@ -108,7 +108,7 @@ Difference compare_debug_info(const Described& left, const Described& right, con
     if (a.compression != b.compression)
       stored.push_back({Kind::compression, "", "compression", a.compression, b.compression});
   }
-  node.children.push_back(facts_node("bytes of the debug sections", std::move(stored)));
+  node.children.push_back(changes_node("bytes of the debug sections", std::move(stored)));
   for (const Described* side : {&left, &right}) remove_dumps(side->description, scope.options.force_details);
   return node;
 }

@@ -117,14 +117,14 @@ class UnitComparison {
       if (left != nullptr && right != nullptr) {
         compare_pair(*left, *right);
       } else if (const Unit& unit = left != nullptr ? *left : *right; !unit.name.empty()) {
-        Fact& fact = names_.emplace_back(Fact{Kind::text, "", "unit"});
-        (left != nullptr ? fact.left : fact.right) = short_name(unit);
+        Change& change = names_.emplace_back(Change{Kind::text, "", "unit"});
+        (left != nullptr ? change.left : change.right) = short_name(unit);
       }
     }
     // What explains the rest comes first.
     facts_.insert(facts_.end(), names_.begin(), names_.end());
-    node.diff = facts_diff(facts_);
-    node.facts = std::move(facts_);
+    node.diff = changes_diff(facts_);
+    node.changes = std::move(facts_);
     node.children = std::move(children_);
     if (left_out_ > 0) node.comments.push_back(fmt::format("{} more units differ, and are left out.", left_out_));
   }
@@ -158,7 +158,7 @@ class UnitComparison {
     const auto title = [](const Unit& unit) {
       return unit.name.empty() ? "unit without a name" : "unit " + short_name(unit);
     };
-    Difference node{.left_title = title(left), .right_title = title(right), .kind = Kind::debug_info};
+    Difference node{.left_title = title(left), .right_title = title(right), .is_echo = true};
     Sides<dwarf::UnitText> texts;
     Sides<std::string> damage;
     const auto render = [](dwarf::Session& session, const Unit& unit, const BuildDirectory& build,
@@ -204,8 +204,8 @@ class UnitComparison {
   dwarf::Session& left_;
   dwarf::Session& right_;
   const Scope& scope_;
-  std::vector<Fact> facts_;
-  std::vector<Fact> names_;
+  std::vector<Change> facts_;
+  std::vector<Change> names_;
   std::set<std::tuple<Kind, std::string, std::string>> seen_;
   std::vector<Difference> children_;
   std::size_t left_out_ = 0;

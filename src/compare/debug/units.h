@@ -2,7 +2,7 @@
 
 #include "compare/scope.h"
 #include "formats/dwarf/session.h"
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -80,7 +80,7 @@ BuildPaths::BuildPaths(const std::deque<ChangedFile>& files) {
   for (Directories& directories : likely_) learn(std::move(directories));
 }
 
-void BuildPaths::weigh_paths(const Fact& fact, const ChangedFile& file) {
+void BuildPaths::weigh_paths(const Change& fact, const ChangedFile& file) {
   static const Regex absolute_path(
       R"((?:(?:(?<![\w./~+\-])|(?<=-[IL])|(?<=file://))/(?!/)|(?<!\w)[A-Za-z]:[\\/])[\w./\\~+@%#\-\x80-\xff]*[\w~+@%#\-\x80-\xff])");
   const std::string_view left = *fact.left;

@@ -24,7 +24,7 @@ class BuildPaths {
   /// The two directories, cut after the last component in which they differ.
   using Directories = std::pair<std::string, std::string>;
 
-  void weigh_paths(const Fact& fact, const ChangedFile& file);
+  void weigh_paths(const Change& fact, const ChangedFile& file);
   void weigh(const Spans& paths, const Parting& start);
   void learn(std::optional<Directories> directories);
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "explain/spans.h"
-#include "tree/digest_index.h"
+#include "model/digest_index.h"
 
 namespace diffcause {
 

@@ -97,7 +97,7 @@ bool is_translation(const Difference& node, const ChangedFile& file) {
   static const Regex link(R"(https?://[\w.-]+)");
   // What a viewer runs, or reads from elsewhere.
   static const Regex active(R"((?im)^[.'] *(?:so|mso|sy|pso|pi|open|nx)\b|<script|<iframe|\bon\w+=|\| *(?:ba)?sh\b)");
-  if (node.kind != Kind::text || !node.facts.empty() || !file.is_documentation()) return false;
+  if (!file.is_documentation()) return false;
   std::string left;
   std::string right;
   for (const ChangedBlock& block : changed_blocks(node.diff)) {

@@ -50,7 +50,7 @@ Umask::Umask(const std::deque<ChangedFile>& files) {
   with_public_files_ = std::move(listings);
 }
 
-Finding Umask::judge(const Change& change) const {
+Finding Umask::judge(const Located& change) const {
   const std::optional<unsigned> left = mode_of(change.fact.left);
   const std::optional<unsigned> right = mode_of(change.fact.right);
   if (!left || !right) return real(Cause::permissions);
@@ -67,15 +67,15 @@ Finding Umask::judge(const Change& change) const {
           is_general && within_owner && !privileged && (changed & ~(S_IRWXG | S_IROTH | S_IXOTH)) == 0};
 }
 
-Finding judge_presence(const Fact& fact, const ChangedFile& file) {
+Finding judge_presence(const Change& fact, const ChangedFile& file) {
   static const Regex signature(R"((?i)^META-INF/[\w-]+\.(SF|RSA|DSA|EC)$|^\.signature\.p7s$)");
   // A jar is signed by two files of one name: a list of digests, and the signature of that.
-  const auto is_its_other_half = [&fact](const Change& other) {
+  const auto is_its_other_half = [&fact](const Located& other) {
     return other.fact.kind == Kind::presence && other.fact.member.ends_with(".SF") != fact.member.ends_with(".SF") &&
            other.fact.member.starts_with(fact.member.substr(0, fact.member.rfind('.') + 1));
   };
   // The zip has looked inside.
-  const auto refutes_it = [&fact](const Change& other) {
+  const auto refutes_it = [&fact](const Located& other) {
     return other.fact.kind == Kind::content && other.fact.name == fact.member;
   };
   const bool signs_a_zip =
@@ -84,7 +84,7 @@ Finding judge_presence(const Fact& fact, const ChangedFile& file) {
   return signs_a_zip ? Finding{Cause::signature} : real(Cause::added_or_removed);
 }
 
-std::optional<Finding> judge_item_order(const Fact& line, const ChangedFile& file) {
+std::optional<Finding> judge_item_order(const Change& line, const ChangedFile& file) {
   static const Regex list(R"((?<=[\[{(:=]|^)[^\[\]{}():=,]+(?:,[^\[\]{}():=,]+){2,})");
   const std::optional<std::string_view> left =
       line.left->size() == line.right->size() ? list.find(*line.left) : std::nullopt;

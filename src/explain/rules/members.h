@@ -14,7 +14,7 @@ class Umask {
  public:
   explicit Umask(const std::deque<ChangedFile>& files);
 
-  [[nodiscard]] Finding judge(const Change& change) const;
+  [[nodiscard]] Finding judge(const Located& change) const;
 
  private:
   unsigned gained_ = 0;
@@ -24,10 +24,10 @@ class Umask {
 };
 
 /// A member on one side only is a real change, unless it only signs the others.
-Finding judge_presence(const Fact& fact, const ChangedFile& file);
+Finding judge_presence(const Change& fact, const ChangedFile& file);
 
 /// If a line is the same list of items in another order. That is harmless only for a set in Python.
-std::optional<Finding> judge_item_order(const Fact& line, const ChangedFile& file);
+std::optional<Finding> judge_item_order(const Change& line, const ChangedFile& file);
 
 /// Lines in another order are harmless only in a file whose format gives their order no meaning.
 Finding judge_line_order(const Difference& node, const ChangedFile& file);

@@ -120,7 +120,6 @@ std::string time_text(std::string_view seconds) {
 Field file_field(const TagMeaning& meaning, const Tag& entry, const PackedFile& file, std::string value) {
   Kind kind = meaning.kind;
   const std::optional<std::uint64_t> number = parse_unsigned(value);
-  if (kind == Kind::owner) kind = owner_kind(file.mode);
   if (kind == Kind::text && entry.type <= Tag::int64 && number) kind = Kind::content;
   if (kind == Kind::digest && S_ISDIR(file.mode)) kind = Kind::serialization;
   if (kind == Kind::digest && S_ISLNK(file.mode) && number == file.target_size) kind = Kind::size;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/reader.h"
-#include "tree/kind.h"
+#include "model/kind.h"
 
 namespace diffcause::rpm {
 

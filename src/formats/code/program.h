@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "io/bytes.h"
-#include "tree/kind.h"
+#include "model/kind.h"
 
 namespace diffcause {
 

@@ -17,7 +17,7 @@ bool recognises(const File& file) {
 
 Kind kind_of(const ControlField& field) {
   const std::string_view value = trim(field.value);
-  if (field.name == "Installed-Size" && parse_unsigned(value)) return Kind::size;
+  if (field.name == "Installed-Size" && parse_unsigned(value)) return Kind::installed_size;
   const bool is_hex = std::ranges::all_of(value, [](char c) { return is_hex_digit(c) || c == ' '; });
   return field.name == "Build-Ids" && is_hex ? Kind::build_id : Kind::text;
 }

@@ -86,7 +86,7 @@ void read_block(unsigned id, Reader& reader, const Entry& entry, Fields& fields)
       if (reader.at_end()) return;
       const std::size_t width = fixed_width != 0 ? fixed_width : reader.u8();
       if (width > 8) reader.fail("an owner is too wide");
-      fields.push_back({owner_kind(entry.external_attributes >> 16U), name, std::to_string(reader.number(width))});
+      fields.push_back({Kind::owner, name, std::to_string(reader.number(width))});
     }
   };
   switch (id) {

@@ -54,7 +54,7 @@ class Report {
     if (&node == &parent) return true;
     if (parent.nodes > many_nodes && parent.children.size() > many_children) return false;
     if (node.grade < Grade::unjudged) return true;
-    if (node.difference->kind == Kind::echo) return false;
+    if (node.difference->is_echo) return false;
     if (node.grade == Grade::unjudged) return true;
     const OutlineNode& root = outline_.nodes.front();
     // One click should get through wrappers such as data.tar.xz.

@@ -41,7 +41,8 @@ std::string tags_html(const OutlineNode& node) {
 std::string comments_html(const Difference& node) {
   std::string html;
   for (const std::string& comment : node.comments) {
-    html += std::ranges::find(node.gaps, comment) == node.gaps.end() ? "<p class=comment>" : "<p class='comment gap'>";
+    html += std::ranges::find(node.gaps, comment, &Gap::why) == node.gaps.end() ? "<p class=comment>"
+                                                                                : "<p class='comment gap'>";
     for (const std::string_view line : split(trim_end(comment), '\n')) html += html_text(line) + '\n';
     html += "</p>";
   }
@@ -86,13 +87,13 @@ std::string images_html(const std::vector<std::string>& images) {
       left, right);
 }
 
-std::string real_facts_html(const std::vector<Fact>& facts) {
-  if (facts.empty()) return "";
-  std::string html = "<div class=facts><p>The first real changes among these rows:</p>";
-  for (const Fact& fact : facts) {
-    html += fmt::format("<p>{} <small>{}</small></p>{}", html_excerpt(fact.member, longest_value),
-                        html_excerpt(fact.name, longest_value),
-                        values_html(fact.left.value_or(""), fact.right.value_or("")));
+std::string real_facts_html(const std::vector<Change>& changes) {
+  if (changes.empty()) return "";
+  std::string html = "<div class=changes><p>The first real changes among these rows:</p>";
+  for (const Change& change : changes) {
+    html += fmt::format("<p>{} <small>{}</small></p>{}", html_excerpt(change.member, longest_value),
+                        html_excerpt(change.name, longest_value),
+                        values_html(change.left.value_or(""), change.right.value_or("")));
   }
   return html + "</div>";
 }
@@ -164,7 +165,7 @@ NodeBody body_of(const OutlineNode& node, std::size_t most_rows, std::size_t roo
   body.add(comments_html(difference), count_of(difference.comments.size(), "comment"));
   body.add(map_html(difference.change_map), "the map");
   body.add(images_html(difference.images), "2 images");
-  if (rows.count > rows.first.size()) body.add(real_facts_html(node.real_facts), "the list of real changes");
+  if (rows.count > rows.first.size()) body.add(real_facts_html(node.real_changes), "the list of real changes");
   body.add_rows(rows, difference.rows != Difference::Rows::lines);
   return body.finish();
 }

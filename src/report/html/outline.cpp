@@ -13,7 +13,7 @@ namespace diffcause {
 namespace {
 
 constexpr std::size_t longest_slug = 32;
-constexpr std::size_t most_real_facts = 8;
+constexpr std::size_t most_real_changes = 8;
 
 std::string slug_of(std::string_view title) {
   std::string slug;
@@ -88,7 +88,7 @@ class Outliner {
       const std::size_t index = indices_.at(change->node);
       OutlineNode& node = outline_.nodes[index];
       // A hint has findings only for its harmless lines, so they do not speak for the rest.
-      if (change->node->format != hint_format)
+      if (!change->node->is_hint)
         node.own_grade = combine(node.own_grade, finding.harmless ? Grade::noise : Grade::real);
       if (!finding.is_cause()) {
         node.consequences.insert(std::get<Consequence>(finding.what));
@@ -97,8 +97,8 @@ class Outliner {
       const Cause cause = std::get<Cause>(finding.what);
       node.own_causes.insert(cause);
       node.causes[cause] |= !finding.harmless;
-      if (!finding.harmless && noisy.contains(index) && node.real_facts.size() < most_real_facts)
-        node.real_facts.push_back(change->fact);
+      if (!finding.harmless && noisy.contains(index) && node.real_changes.size() < most_real_changes)
+        node.real_changes.push_back(change->fact);
 
       Path path = file.file->path;
       if (!change->fact.member.empty()) path.push_back(change->fact.member);

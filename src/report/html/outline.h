@@ -26,7 +26,7 @@ struct OutlineNode {
   Grade own_grade = Grade::unjudged;
   std::set<Cause> own_causes;
   /// The first few real changes of a node that also has noise, among which they could be lost.
-  std::vector<Fact> real_facts;
+  std::vector<Change> real_changes;
 
   /// These take in all the nodes below.
   Grade grade = Grade::unjudged;

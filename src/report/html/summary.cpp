@@ -105,7 +105,7 @@ class CausesWriter {
 
   void add_functions() {
     const std::vector<std::size_t> found = nodes_where([](const OutlineNode& node) {
-      return node.difference->format == "function" && node.own_causes.contains(Cause::code);
+      return node.difference->role == Difference::Role::function && node.own_causes.contains(Cause::code);
     });
     add_list(found.size(), 0, "function", [&](std::size_t i) {
       return link_html(found[i], outline_.nodes[found[i]].left_title, file_around(found[i]));
@@ -119,7 +119,7 @@ class CausesWriter {
     html_ += fmt::format("<article class=unexamined><h2>unexamined <small>{}</small></h2><div>",
                          count_of(found.size(), "place"));
     add_list(found.size(), 1, "place", [&](std::size_t i) {
-      return link_html(found[i], file_around(found[i]), outline_.nodes[found[i]].difference->gaps.front());
+      return link_html(found[i], file_around(found[i]), outline_.nodes[found[i]].difference->gaps.front().why);
     });
     html_ += "</div></article>\n";
   }

@@ -43,28 +43,25 @@ std::string format_of(const Difference& node) {
   return node.left_title.ends_with(".gz") ? "gzip" : "";
 }
 
-void treat_as_hint(Difference& node) {
-  node.kind = Kind::text;
-  node.format = hint_format;
-}
+void treat_as_hint(Difference& node) { node.is_hint = true; }
 
-/// For each pair of changed lines: a fact of `kind` with what `value` finds in them, or else a hint.
+/// For each pair of changed lines: a change of `kind` with what `value` finds in them, or else a hint.
 void pick_values(Difference& node, Kind kind, const Regex& value) {
   for (const ChangedBlock& block : changed_blocks(node.diff)) {
     for (std::size_t i = 0; i < std::max(block.removed.size(), block.added.size()); ++i) {
       const auto in = [&](const std::vector<std::string_view>& lines) {
         return std::optional<std::string>(i < lines.size() ? value.find(lines[i]) : std::nullopt);
       };
-      if (Fact fact{kind, "", "", in(block.removed), in(block.added)}; fact.left != fact.right)
-        node.facts.push_back(std::move(fact));
+      if (Change change{kind, "", "", in(block.removed), in(block.added)}; change.left != change.right)
+        node.changes.push_back(std::move(change));
     }
   }
-  if (node.facts.empty()) treat_as_hint(node);
+  if (node.changes.empty()) treat_as_hint(node);
 }
 
-void use_facts(Difference& node, std::vector<Fact> facts) {
-  node.facts = std::move(facts);
-  node.kind = Kind::echo;
+void use_changes(Difference& node, std::vector<Change> changes) {
+  node.changes = std::move(changes);
+  node.is_echo = true;
 }
 
 void infer_hex_dump(Difference& node) {
@@ -72,15 +69,15 @@ void infer_hex_dump(Difference& node) {
   node.rows = title.starts_with("readelf") || title.starts_with("data in") ? Difference::Rows::readelf_hex
                                                                            : Difference::Rows::xxd;
   static const Regex plain_data(R"(=\.(ro)?data[ .](?!rel)|=\.interp )");
-  use_facts(node, hex_facts(node.diff));
+  use_changes(node, hex_changes(node.diff));
   if (title.find("=.gnu_debug") != std::string::npos) {
-    node.facts = {{Kind::debug_link, "", "debug link"}};
+    node.changes = {{Kind::debug_link, "", "debug link"}};
   } else {
     // Bytes that are no text may be addresses, or the output of a compressor.
-    const auto is_text = [](const Fact& fact) {
-      return fact.left->size() > 7 && std::ranges::all_of(*fact.left + *fact.right, is_printable_ascii);
+    const auto is_text = [](const Change& change) {
+      return change.left->size() > 7 && std::ranges::all_of(*change.left + *change.right, is_printable_ascii);
     };
-    if (!plain_data.found_in(title) || !std::ranges::all_of(node.facts, is_text)) node.format = hint_format;
+    if (!plain_data.found_in(title) || !std::ranges::all_of(node.changes, is_text)) node.is_hint = true;
   }
 }
 
@@ -92,9 +89,9 @@ void infer_lines(Difference& node, const Difference& parent) {
   static const Regex modified(R"(^Modify: \K.*)");
   static const Regex compiler(R"(\]  \K.*)");
   const std::string& title = node.left_title;
-  if (title == "file list" || title.starts_with("zipinfo {")) return use_facts(node, listing_facts(node.diff));
+  if (title == "file list" || title.starts_with("zipinfo {")) return use_changes(node, listing_changes(node.diff));
   if (title.starts_with("objdump") || parent.left_title == "functions")
-    return use_facts(node, instruction_facts(node.diff));
+    return use_changes(node, instruction_changes(node.diff));
   if (hex_row.found_in(node.diff)) return infer_hex_dump(node);
   if (title.find("--notes") != std::string::npos) return pick_values(node, Kind::build_id, build_id);
   if (title.find("=.comment") != std::string::npos) return pick_values(node, Kind::toolchain, compiler);
@@ -102,9 +99,9 @@ void infer_lines(Difference& node, const Difference& parent) {
   if (title == "Python bytecode") return pick_values(node, Kind::build_time, pyc_time);
   if (title == "stat {}") return pick_values(node, Kind::member_time, modified);
   if (title == "line order") {
-    node.kind = Kind::path_list;
+    use_changes(node, {{Kind::content_order}});
   } else if (title == "encoding") {
-    node.kind = Kind::encoding;
+    use_changes(node, {{Kind::encoding}});
   } else if (node.role == Difference::Role::view && title != parent.left_title && title != "Pretty-printed") {
     treat_as_hint(node);
   }
@@ -112,8 +109,9 @@ void infer_lines(Difference& node, const Difference& parent) {
 
 /// Files that are named after build IDs come and go with those.
 void excuse_debug_files(Difference& listing) {
-  for (Fact& fact : listing.facts) {
-    if (fact.kind == Kind::presence && fact.member.find("/.build-id/") != std::string::npos) fact.kind = Kind::build_id;
+  for (Change& change : listing.changes) {
+    if (change.kind == Kind::presence && change.member.find("/.build-id/") != std::string::npos)
+      change.kind = Kind::build_id;
   }
 }
 
@@ -143,11 +141,11 @@ void infer(Difference& node, const Difference& parent, bool is_last) {
     // Digests cannot be checked without the files, and the last diff may lack the lines that would match the others.
     const bool is_cut = is_last && node.children.empty() && lacks_lines(node.diff);
     if (has_checksum_lines(node) || is_cut || node.diff.find(" lines removed ]\n") != std::string::npos)
-      node.format = hint_format;
+      node.is_hint = true;
   }
   for (const std::string& comment : node.comments) {
     if (comment.starts_with("Timeout exceeded") || comment.starts_with("Reached max container"))
-      node.gaps.push_back(comment);
+      node.gaps.push_back({Gap::Reason::limit, comment});
   }
   for (Difference& child : node.children) {
     child.role = is_view(child, node) ? Difference::Role::view : Difference::Role::file;
@@ -157,10 +155,10 @@ void infer(Difference& node, const Difference& parent, bool is_last) {
 
 }  // namespace
 
-void infer_facts(Difference& root) {
+void infer_changes(Difference& root) {
   if (root.empty()) return;
   root.role = Difference::Role::file;
-  root.gaps.emplace_back("A stored report does not show everything that differs.");
+  root.gaps.push_back({Gap::Reason::partial, "A stored report does not show everything that differs."});
   infer(root, root, true);
 }
 

@@ -49,13 +49,12 @@ std::optional<Entry> parse_entry(std::string_view line) {
                is_zip ? "" : trim(head.substr(mode.size(), position_in(head, *length) - mode.size())), *length, *when};
 }
 
-void compare_entries(const Entry& left, const Entry& right, std::vector<Fact>& facts) {
+void compare_entries(const Entry& left, const Entry& right, std::vector<Change>& changes) {
   const auto add = [&](Kind kind, const char* name, std::string_view a, std::string_view b) {
-    if (a != b) facts.push_back({kind, std::string(left.name), name, std::string(a), std::string(b)});
+    if (a != b) changes.push_back({kind, std::string(left.name), name, std::string(a), std::string(b)});
   };
   add(Kind::mode, "mode", fmt::format("{:o}", left.mode), fmt::format("{:o}", right.mode));
-  add(((left.mode | right.mode) & (S_ISUID | S_ISGID)) != 0 ? Kind::privileged_owner : Kind::owner, "owner", left.owner,
-      right.owner);
+  add(Kind::owner, "owner", left.owner, right.owner);
   add(Kind::size, "size", left.size, right.size);
   add(Kind::member_time, "mtime", left.time, right.time);
 }
@@ -74,15 +73,15 @@ std::optional<std::pair<std::string_view, std::string>> parse_row(std::string_vi
 }
 
 /// One hunk's bytes, which are equally long on both sides.
-void add_changed_strings(std::string_view left, std::string_view right, std::vector<Fact>& facts) {
+void add_changed_strings(std::string_view left, std::string_view right, std::vector<Change>& changes) {
   for (std::size_t at = 0; (at += common_prefix_size(left.substr(at), right.substr(at))) < left.size();) {
     const auto in_string = [&](std::size_t i) { return is_printable_ascii(left[i]) || is_printable_ascii(right[i]); };
     std::size_t begin = at;
     while (begin > 0 && in_string(begin - 1)) --begin;
     while (at < left.size() && (left[at] != right[at] || in_string(at))) ++at;
-    facts.push_back({.kind = Kind::text,
-                     .left = std::string(left.substr(begin, at - begin)),
-                     .right = std::string(right.substr(begin, at - begin))});
+    changes.push_back({.kind = Kind::text,
+                       .left = std::string(left.substr(begin, at - begin)),
+                       .right = std::string(right.substr(begin, at - begin))});
   }
 }
 
@@ -99,7 +98,7 @@ std::string without_addresses(std::string_view line) {
 
 }  // namespace
 
-std::vector<Fact> listing_facts(std::string_view diff) {
+std::vector<Change> listing_changes(std::string_view diff) {
   std::vector<Entry> removed;
   std::multimap<std::string_view, std::pair<std::size_t, Entry>> added;
   for (const ChangedBlock& block : changed_blocks(diff)) {
@@ -111,28 +110,28 @@ std::vector<Fact> listing_facts(std::string_view diff) {
     }
   }
 
-  std::vector<Fact> facts;
+  std::vector<Change> changes;
   std::size_t latest = 0;
   bool reordered = false;
   for (const Entry& entry : removed) {
     const auto partner = added.lower_bound(entry.name);
     if (partner == added.end() || partner->first != entry.name) {
-      facts.push_back({Kind::presence, std::string(entry.name), "member", std::string(entry.name)});
+      changes.push_back({Kind::presence, std::string(entry.name), "member", std::string(entry.name)});
       continue;
     }
-    const std::size_t before = facts.size();
-    compare_entries(entry, partner->second.second, facts);
-    reordered = reordered || partner->second.first < latest || facts.size() == before;
+    const std::size_t before = changes.size();
+    compare_entries(entry, partner->second.second, changes);
+    reordered = reordered || partner->second.first < latest || changes.size() == before;
     latest = partner->second.first;
     added.erase(partner);
   }
   for (const auto& [name, entry] : added)
-    facts.push_back({Kind::presence, std::string(name), "member", std::nullopt, std::string(name)});
-  if (reordered) facts.push_back({Kind::member_order, "", "order"});
-  return facts;
+    changes.push_back({Kind::presence, std::string(name), "member", std::nullopt, std::string(name)});
+  if (reordered) changes.push_back({Kind::member_order, "", "order"});
+  return changes;
 }
 
-std::vector<Fact> hex_facts(std::string_view diff) {
+std::vector<Change> hex_changes(std::string_view diff) {
   // More rows than this in a row are what a shift looks like.
   constexpr std::size_t longest_change = 8;
   for (const ChangedBlock& block : changed_blocks(diff)) {
@@ -143,20 +142,20 @@ std::vector<Fact> hex_facts(std::string_view diff) {
     };
     if (block.removed.size() > longest_change || !std::ranges::equal(block.removed, block.added, same_place)) return {};
   }
-  std::vector<Fact> facts;
+  std::vector<Change> changes;
   std::string left;
   std::string right;
   for (const std::string_view line : split_lines(diff)) {
-    if (line.starts_with('@')) add_changed_strings(std::exchange(left, {}), std::exchange(right, {}), facts);
+    if (line.starts_with('@')) add_changed_strings(std::exchange(left, {}), std::exchange(right, {}), changes);
     const auto row = parse_row(line.substr(1));
     if (row && (line[0] == ' ' || line[0] == '-')) left += row->second;
     if (row && (line[0] == ' ' || line[0] == '+')) right += row->second;
   }
-  add_changed_strings(left, right, facts);
-  return facts;
+  add_changed_strings(left, right, changes);
+  return changes;
 }
 
-std::vector<Fact> instruction_facts(std::string_view diff) {
+std::vector<Change> instruction_changes(std::string_view diff) {
   static const Regex instruction(R"(^(?:\s*[\da-f]+:)?\t(?!(?:nop|xchg   %ax,%ax|cs nop|data16|int3|\.\.\.)))");
   std::map<std::string, std::pair<std::ptrdiff_t, std::string_view>> surplus;
   const auto count = [&surplus](const std::vector<std::string_view>& lines, std::ptrdiff_t step) {
@@ -171,13 +170,13 @@ std::vector<Fact> instruction_facts(std::string_view diff) {
     count(block.removed, 1);
     count(block.added, -1);
   }
-  Fact fact{Kind::code};
+  Change change{Kind::code};
   for (const auto& [text, entry] : surplus) {
-    std::optional<std::string>& side = entry.first > 0 ? fact.left : fact.right;
+    std::optional<std::string>& side = entry.first > 0 ? change.left : change.right;
     if (entry.first != 0 && !side) side = entry.second;
   }
   // A report that is cut short can end between the removed lines and the added ones.
-  return fact.right ? std::vector{fact} : std::vector<Fact>();
+  return change.right ? std::vector{change} : std::vector<Change>();
 }
 
 }  // namespace diffcause

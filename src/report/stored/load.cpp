@@ -10,7 +10,7 @@ namespace diffcause {
 
 Difference parse_report(std::string_view text) {
   Difference root = trim(text).starts_with('{') ? parse_json_report(text) : parse_text_report(text);
-  infer_facts(root);
+  infer_changes(root);
   return root;
 }
 

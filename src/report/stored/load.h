@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 
@@ -15,13 +15,13 @@ Difference load_report(const std::string& path);
 
 /// The same for a report that is already in memory. Throws BadInput if the text does not even start as one.
 Difference parse_report(std::string_view text);
-/// Its two forms, without any facts.
+/// Its two forms, without any changes.
 Difference parse_text_report(std::string_view text);
 Difference parse_json_report(std::string_view text);
 
 /// Works out from titles and lines what a comparison would have known: which nodes are files, and what their lines
 /// mean.
-void infer_facts(Difference& root);
+void infer_changes(Difference& root);
 
 /// No report nests deeper, and everything that walks a tree recurses.
 constexpr std::size_t deepest_report = 600;

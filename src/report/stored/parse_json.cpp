@@ -87,7 +87,7 @@ Difference parse_json_report(std::string_view text) {
   TreeBuilder builder;
   nlohmann::json::sax_parse(text, &builder);
   if (builder.version != 1) throw BadInput("this JSON is no report: it lacks \"diffoscope-json-version\": 1");
-  if (!builder.problem.empty()) builder.root.note_gap(builder.problem);
+  if (!builder.problem.empty()) builder.root.note_gap(Gap::Reason::damage, builder.problem);
   return std::move(builder.root);
 }
 

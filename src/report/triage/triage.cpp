@@ -19,7 +19,7 @@ namespace {
 constexpr std::uint64_t largest_file = 2048 * mebibyte;
 
 /// What the files of one package say: a failure, or else an explanation, or else the first report that can be read.
-class Reading {
+class PackageReader {
  public:
   std::optional<TriagedPackage> package;
   std::optional<Trouble> failure;
@@ -101,14 +101,14 @@ std::size_t Triage::count(Verdict verdict) const {
 Triage triage(const std::vector<std::string>& paths) {
   Triage result;
   const std::vector<PackageFiles> files = gather_packages(paths, result.unreadable);
-  std::vector<Reading> readings(files.size());
+  std::vector<PackageReader> readers(files.size());
   Workspace workspace;
-  for_each_job(files.size(), [&](std::size_t index) { readings[index].read(files[index], workspace); });
+  for_each_job(files.size(), [&](std::size_t index) { readers[index].read(files[index], workspace); });
 
-  for (Reading& reading : readings) {
-    if (reading.package) result.packages.push_back(*std::move(reading.package));
-    if (reading.failure) result.failed.push_back(*std::move(reading.failure));
-    std::ranges::move(reading.unreadable, std::back_inserter(result.unreadable));
+  for (PackageReader& reader : readers) {
+    if (reader.package) result.packages.push_back(*std::move(reader.package));
+    if (reader.failure) result.failed.push_back(*std::move(reader.failure));
+    std::ranges::move(reader.unreadable, std::back_inserter(result.unreadable));
   }
   std::ranges::stable_sort(result.packages, [](const TriagedPackage& a, const TriagedPackage& b) {
     return std::tie(b.findings.verdict, a.name) < std::tie(a.findings.verdict, b.name);

@@ -102,6 +102,7 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
   // The section's address is no reason to render it: if only that moves, the section headers say so in one line.
   View view{.title = fmt::format("readelf --wide --decompress --{}-dump={} {{}}", as_strings ? "string" : "hex",
                                  printable(section.name)),
+            .name = printable(section.name),
             .kind = kind_of(section),
             .covers = {section.bytes},
             .by_address = is_part_of_program(section)};

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tree/difference.h"
+#include "model/difference.h"
 
 namespace diffcause {
 

@@ -1,4 +1,4 @@
-#include "tree/digest_index.h"
+#include "model/digest_index.h"
 
 #include <algorithm>
 #include <cctype>

@@ -2,22 +2,12 @@
 
 // The result of a comparison, as plain data. Strings hold the inputs' bytes as they are; outputs escape them.
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "tree/kind.h"
+#include "model/change.h"
 
 namespace diffcause {
-
-/// One value that changed. A side that lacks it has none.
-struct Fact {
-  Kind kind = Kind::content;
-  std::string member;  ///< the member of the enclosing file that it is about, if any
-  std::string name;
-  std::optional<std::string> left;
-  std::optional<std::string> right;
-};
 
 /// A digest, in hexadecimal, computed from a member that differs or was renamed. Empty for a side that lacks it.
 struct MemberDigest {
@@ -29,8 +19,13 @@ struct MemberDigest {
 constexpr std::string_view absent_title = "/dev/null";
 
 struct Difference {
-  /// A pair of files or members; a part of one, such as a method; or one way to look at either.
-  enum class Role { file, part, view };
+  enum class Role {
+    file,      ///< a pair of files or members
+    part,      ///< of one of those, such as a method
+    function,  ///< of machine code
+    stub,      ///< code that the linker made to reach an import
+    view,      ///< one way to look at any of them
+  };
   /// What the lines of a diff are.
   enum class Rows { lines, xxd, readelf_hex };
 
@@ -44,9 +39,13 @@ struct Difference {
   Role role = Role::view;
   std::string format;  ///< the id of a file's format
 
-  /// If there are any, they account for all of `diff`. Otherwise each changed line is of `kind`.
-  std::vector<Fact> facts;
-  Kind kind = Kind::text;
+  /// What the explanation calls a view, if not its title: a section's name says more than the command that dumps it.
+  std::string name;
+  /// They account for all of `diff`, unless that only echoes other nodes.
+  std::vector<Change> changes;
+  bool is_echo = false;
+  /// Its changes may show a cause, but prove none that is real, as with `strings` in a stored report.
+  bool is_hint = false;
 
   /// These two are filled in only for the HTML report. A binary file is cut into equal stretches, and each is true if
   /// it holds a change; an image that browsers can show is kept whole, left and then right.
@@ -54,15 +53,14 @@ struct Difference {
   std::vector<std::string> images;
 
   std::vector<MemberDigest> digests;
-  /// Why something here went unexamined.
-  std::vector<std::string> gaps;
+  std::vector<Gap> gaps;
 
   [[nodiscard]] bool empty() const { return diff.empty() && comments.empty() && children.empty(); }
 
   /// Tells both the reader and the explanation that something went unexamined.
-  void note_gap(const std::string& why) {
+  void note_gap(Gap::Reason reason, const std::string& why) {
     comments.push_back(why);
-    gaps.push_back(why);
+    gaps.push_back({reason, why});
   }
 };
 
