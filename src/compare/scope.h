@@ -9,6 +9,7 @@
 namespace diffcause {
 
 class DebugFiles;
+class TreeCensus;
 
 /// Where in the comparison a task stands.
 struct Scope {
@@ -16,6 +17,7 @@ struct Scope {
   Workspace& workspace;
   Sides<const DebugFiles*> debug_files;
   Sides<std::vector<Ancestor>> ancestors;
+  TreeCensus* tree_census = nullptr;  ///< of the files on disk
 };
 
 }  // namespace diffcause

@@ -39,6 +39,20 @@ struct Leftover {
   Bytes bytes;
 };
 
+/// Members whose order among each other has a meaning.
+struct Rivals {
+  std::vector<std::size_t> members;  ///< by their places in the container, in rising order
+  Objection objection;
+};
+
+/// How the consumer of a container treats its members.
+struct Unpacking {
+  bool needs_folders_first = false;  ///< it does not make a folder that it has not met yet
+  bool keeps_owners = false;         ///< it installs them with their stated owners, whoever runs it
+  /// Besides those that land on one path. Called only if the order differs.
+  std::function<std::vector<Rivals>()> rivals;
+};
+
 /// What a format says about a file. If the format throws, what it has added so far is kept.
 struct Description {
   std::vector<View> views;
@@ -58,6 +72,8 @@ struct Description {
   std::vector<std::string> comments;
   /// What was wrong with the file, where the format could read on.
   std::vector<std::string> damage;
+
+  Unpacking unpacking;
 };
 
 struct Format {
@@ -77,6 +93,8 @@ struct Format {
   /// Both throw BadInput. A format that can be read forward has only the second, and so is never held whole.
   void (*describe)(const File&, Description&) = nullptr;
   void (*describe_stream)(const File&, StreamReader&, Description&) = nullptr;
+  /// Whether a file that it recognises has only a weak signature, which gives way to a strong one of another format.
+  bool (*is_guess)(const File&) = nullptr;
 };
 
 }  // namespace diffcause

@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/view.h"
 #include "io/digest.h"
 #include "io/stream.h"
+#include "model/access.h"
 
 namespace diffcause {
 
@@ -67,6 +69,12 @@ struct Member {
   std::filesystem::path path;
   /// Views of its metadata, which follow its other children.
   std::vector<View> metadata;
+
+  /// What its fields of Kind::mode and Kind::owner say. Without it, any change in those is real.
+  std::optional<Access> access;
+  std::string link_target;
+  /// What it means that only one side has it, if not Kind::presence.
+  std::function<Kind()> presence;
 };
 
 }  // namespace diffcause
