@@ -8,6 +8,7 @@
 #include "compare/fields.h"
 #include "compare/files.h"
 #include "compare/filters.h"
+#include "compare/unpacking/tree_census.h"
 #include "formats/filesystem/directory.h"
 #include "io/memory_watch.h"
 #include "model/digest_index.h"
@@ -65,8 +66,10 @@ Difference compare_paths(const fs::path& left, const fs::path& right, const Comp
   Workspace workspace(options.deadline, options.memory_budget, options.limits);
   const std::jthread watch = watch_memory(options.limits.memory, options.deadline);
   const Sides<DebugFiles> debug_files{{left, options, workspace}, {right, options, workspace}};
-  Difference root =
-      compare_files(inputs.left, inputs.right, {settled, workspace, {&debug_files.left, &debug_files.right}}).node;
+  TreeCensus census;
+  const Scope scope{settled, workspace, {&debug_files.left, &debug_files.right}, {}, &census};
+  Difference root = compare_files(inputs.left, inputs.right, scope).node;
+  census.judge(root);
   // Past a limit, the members that would match may never have been read.
   if (!workspace.was_cut_short()) verify_digests(root, DigestIndex(root));
   apply_filters(root, options.filters, options.context_lines);

@@ -1,6 +1,5 @@
 #include "compare/content.h"
 
-#include <algorithm>
 #include <system_error>
 
 #include "formats/registry.h"
@@ -36,9 +35,7 @@ Content::Content(const Member& member, std::vector<Ancestor> ancestors, Workspac
 bool Content::can_stream() {
   if (!is_decoded_) return false;
   file_.bytes = source_.peek(head_size);
-  return file_.bytes.size() == head_size && std::ranges::any_of(all_formats(), [this](const Format* format) {
-           return format->describe_stream != nullptr && format->recognises(file_);
-         });
+  return file_.bytes.size() == head_size && recognise_stream(file_) != nullptr;
 }
 
 void Content::load() {
@@ -79,12 +76,7 @@ std::vector<std::string> Content::finish_digests() {
   return digests;
 }
 
-const Format* Content::recognise() const {
-  for (const Format* format : all_formats()) {
-    if ((is_whole_ || format->describe_stream != nullptr) && format->recognises(file_)) return format;
-  }
-  return nullptr;
-}
+const Format* Content::recognise() const { return is_whole_ ? diffcause::recognise(file_) : recognise_stream(file_); }
 
 void Content::describe(const Format& format, Description& out) {
   try {

@@ -15,8 +15,10 @@
 #include "compare/filters.h"
 #include "compare/illustrate.h"
 #include "compare/observer.h"
+#include "compare/unpacking/tree_census.h"
 #include "compare/views.h"
 #include "diff/line_diff.h"
+#include "formats/compressed/formats.h"
 #include "formats/filesystem/attributes.h"
 #include "formats/text/text.h"
 #include "io/tasks.h"
@@ -75,18 +77,6 @@ void compare_described(const Member& left, const Member& right, const Scope& sco
 
 bool is_wrapper(const Format* format) { return format != nullptr && format->shape == Format::Shape::wrapper; }
 
-/// Lets an uncompressed file be compared with the payload of a compressed one.
-constexpr Format uncompressed = {
-    .id = "uncompressed",
-    .shape = Format::Shape::wrapper,
-    .describe =
-        [](const File& file, Description& out) {
-          out.members.push_back({.name = file.name, .type = Type::payload, .bytes = file.bytes});
-          out.views.push_back(
-              {.title = "compression header", .fields = [] { return Fields{{Kind::compression, "format", "none"}}; }});
-        },
-};
-
 constexpr Format absent = {.id = "absent", .describe = [](const File&, Description&) {}};
 
 /// The formats to describe the two sides by; none if they have too little in common.
@@ -97,7 +87,8 @@ Sides<const Format*> choose_formats(const Content& left, const Content& right, b
   const Format* a = format_of(left);
   const Format* b = format_of(right);
   if (a == b || (a == &absent && b != nullptr) || (b == &absent && a != nullptr)) return {a, b};
-  if (is_wrapper(a) || is_wrapper(b)) return {is_wrapper(a) ? a : &uncompressed, is_wrapper(b) ? b : &uncompressed};
+  if (is_wrapper(a) || is_wrapper(b))
+    return {is_wrapper(a) ? a : &uncompressed_format, is_wrapper(b) ? b : &uncompressed_format};
   if (a != nullptr && b != nullptr && a->shape == Format::Shape::archive && b->shape == a->shape) return {a, b};
   if (text_format.recognises(left.file()) && text_format.recognises(right.file())) return {&text_format, &text_format};
   return {};
@@ -184,16 +175,18 @@ bool is_excluded(const Member& member, const Scope& scope) {
 }
 
 void compare_metadata(const Member& left, const Member& right, const Scope& scope, Difference& node) {
-  const auto views_of = [&scope](const Member& member) {
+  const bool shows_all = scope.options.extended_attributes;
+  const bool shows_privileges = !shows_all && (has_privileges(left.path) || has_privileges(right.path));
+  const auto views_of = [&](const Member& member) {
     std::vector<View> views = member.metadata;
-    if (scope.options.extended_attributes && (member.type == Type::file || member.type == Type::directory)) {
-      std::ranges::move(attribute_views(member.path), std::back_inserter(views));
-    }
+    if ((shows_all || shows_privileges) && (member.type == Type::file || member.type == Type::directory))
+      std::ranges::move((shows_all ? attribute_views : privilege_views)(member.path), std::back_inserter(views));
     return views;
   };
   for (ViewResult& view : compare_views(views_of(left), views_of(right), scope)) {
     if (!view.node.empty()) node.children.push_back(std::move(view.node));
   }
+  if (scope.tree_census != nullptr) scope.tree_census->count(left, right, scope, node);
 }
 
 void compare_members_of_any_type(const Member& left, const Member& right, const Scope& scope, FileResult& result) {

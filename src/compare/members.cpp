@@ -1,7 +1,5 @@
 #include "compare/members.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <iterator>
@@ -16,7 +14,10 @@
 #include "compare/observer.h"
 #include "compare/pairing.h"
 #include "compare/renames.h"
+#include "compare/unpacking/hard_links.h"
+#include "compare/unpacking/order.h"
 #include "io/tasks.h"
+#include "model/census.h"
 
 namespace diffcause {
 namespace {
@@ -39,11 +40,38 @@ bool headers_equal(const Member& left, const Member& right) {
   return left.header == right.header && left.listing == right.listing && left.name == right.name;
 }
 
+/// Files on disk have their modes and owners among their metadata, and are counted with their whole tree.
+bool is_counted(const Member& member) { return member.access && member.path.empty(); }
+
+/// What two headers say differently, judged as far as the pair alone allows.
+FieldChanges header_changes(const Member& left, const Member& right) {
+  FieldChanges changes;
+  changes.add(fields_of(left.fields), fields_of(right.fields), left.listing != right.listing, left.name);
+  const auto is_method = [](const Change& change) {
+    return change.kind == Kind::compression && change.name == "method";
+  };
+  const bool has_other_method = std::ranges::any_of(changes.shown, is_method);
+  for (std::vector<Change>* some : {&changes.shown, &changes.unshown}) {
+    for (Change& change : *some) {
+      // An archiver writes the header of a stored member in another way than that of a compressed one.
+      if (has_other_method && change.kind == Kind::serialization) change.kind = Kind::compression;
+      if (left.access && right.access) {
+        judge_alone(change, std::min(left.name, right.name), {*left.access, *right.access});
+      } else if (change.kind == Kind::mode || change.kind == Kind::owner) {
+        change.objection = certain("nothing ties it to the builder");
+      }
+    }
+  }
+  return changes;
+}
+
 class MemberComparison {
  public:
   MemberComparison(Description& left, Description& right, const RecordedDigests& digests, const Scope& scope)
       : pairing_(left, right, scope.workspace),
         streams_(left.next_member || right.next_member),
+        unpacking_{&left.unpacking, &right.unpacking},
+        census_(left.unpacking.keeps_owners || right.unpacking.keeps_owners),
         digests_(digests),
         scope_(scope) {}
 
@@ -57,6 +85,8 @@ class MemberComparison {
       add_unpaired();
     });
     survive(container, [this] {
+      align_hard_links(links_);
+      for (Sides<Placed>& pair : links_) schedule(std::move(pair));
       start_batch();
       tasks_.wait();
     });
@@ -68,11 +98,13 @@ class MemberComparison {
       results.changes.append(std::move(outcome.changes));
       std::ranges::move(outcome.digests, std::back_inserter(results.digests));
     }
-    if (order_) {
-      if (order_->kind == Kind::member_order && pairing_.names_repeat())
-        order_->objection = certain("a name occurs twice, and the last one wins");
-      (has_listing_ ? results.changes.shown : results.changes.unshown).push_back(*std::move(order_));
+    for (std::vector<Change>* changes : {&results.changes.shown, &results.changes.unshown}) {
+      for (Change& change : *changes) census_.judge(change);
     }
+    survive(container, [&] {
+      if (std::optional<Change> order = order_.change(unpacking_))
+        (has_listing_ ? results.changes.shown : results.changes.unshown).push_back(*std::move(order));
+    });
     return results;
   }
 
@@ -85,7 +117,25 @@ class MemberComparison {
   };
 
   void add(Sides<Placed> pair) {
-    check_order(pair);
+    order_.add(pair);
+    has_listing_ = !pair.left.member.listing.empty();
+    count(pair.left.member, pair.right.member);
+    if (!disagree_as_links(pair.left.member, pair.right.member)) {
+      schedule(std::move(pair));
+      return;
+    }
+    for (Member* member : {&pair.left.member, &pair.right.member}) {
+      if (streams_) member->bytes = scope_.workspace.set_aside(member->bytes);
+    }
+    links_.push_back(std::move(pair));
+  }
+
+  void count(const Member& left, const Member& right) {
+    if (is_counted(left) && is_counted(right))
+      census_.count(std::min(left.name, right.name), *left.access, *right.access);
+  }
+
+  void schedule(Sides<Placed> pair) {
     Member& left = pair.left.member;
     Member& right = pair.right.member;
     bytes_since_batch_ += left.bytes.size();
@@ -99,29 +149,13 @@ class MemberComparison {
     if (batch_.size() >= batch_pairs || (streams_ && bytes_since_batch_ >= batch_bytes)) start_batch();
   }
 
-  /// Pairs arrive as the later of the two is read, so the order is kept just if both indices keep rising.
-  void check_order(const Sides<Placed>& pair) {
-    const Member& member = pair.left.member;
-    has_listing_ = !member.listing.empty();
-    if (!order_ && previous_ && (pair.left.index < previous_->left || pair.right.index < previous_->right)) {
-      const auto order = [&](bool earlier) {
-        return fmt::format("{} before {}", earlier ? member.name : previous_name_,
-                           earlier ? previous_name_ : member.name);
-      };
-      order_ = {.kind = member.type == Member::Type::part ? Kind::content_order : Kind::member_order,
-                .name = "order",
-                .left = order(pair.left.index < previous_->left),
-                .right = order(pair.right.index < previous_->right)};
-    }
-    previous_ = {pair.left.index, pair.right.index};
-    previous_name_ = member.name;
-  }
-
   void add_unpaired() {
     Sides<std::vector<Placed>> unpaired = pairing_.take_unpaired();
     auto& [left, right] = unpaired;
+    order_.add_unpaired(unpaired);
     const Sides<std::size_t> counts = pairing_.counts();
     if (counts.left == 1 && counts.right == 1 && !left.empty()) {
+      count(left.front().member, right.front().member);
       batch_.push_back({0, std::move(left.front().member), std::move(right.front().member)});
       return;
     }
@@ -132,6 +166,7 @@ class MemberComparison {
     for (Rename& rename : renames) {
       Job& job = batch_[first_job + rename.left];
       job.right = std::move(right[rename.right].member);
+      count(*job.left, *job.right);
       renamed[rename.right] = true;
       job.rename = std::move(rename);
     }
@@ -181,8 +216,7 @@ class MemberComparison {
     const bool identical = result.verdict == FileResult::Verdict::equal;
     if (outcome.node.empty() && !outcome.node.gaps.empty() && !renamed) {
       // Excluded: the listing still shows it.
-      if (left.listing != right.listing)
-        outcome.changes.add(fields_of(left.fields), fields_of(right.fields), true, left.name);
+      if (left.listing != right.listing) outcome.changes = header_changes(left, right);
       outcome.changes.unshown.clear();
       return outcome;
     }
@@ -200,8 +234,7 @@ class MemberComparison {
           for (MemberDigest& digest : outcome.digests) digest.right = digest.left;
         }
       }
-      if (!headers_equal(left, right))
-        outcome.changes.add(fields_of(left.fields), fields_of(right.fields), listing_differs, left.name);
+      if (!headers_equal(left, right)) outcome.changes.append(header_changes(left, right));
       if (identical && left.bytes != right.bytes) {
         outcome.changes.add(fields_of(left.packing), fields_of(right.packing), false,
                             left.type == Member::Type::payload ? "" : left.name);
@@ -224,6 +257,7 @@ class MemberComparison {
     // A table of the container's own, such as an index, exists for the sake of the members.
     Change change{member.type == Member::Type::entry ? Kind::serialization : Kind::presence, member.name, "member"};
     if (is_build_id_directory(member)) change.kind = Kind::build_id;
+    if (member.presence) survive(outcome.node, [&] { change.kind = member.presence(); });
     (job.left ? change.left : change.right) = member.name;
     (member.listing.empty() ? outcome.changes.unshown : outcome.changes.shown).push_back(std::move(change));
     member.digests = digests_of(member);
@@ -236,12 +270,13 @@ class MemberComparison {
 
   Pairing pairing_;
   bool streams_;
+  Sides<const Unpacking*> unpacking_;
+  Census census_;
   const RecordedDigests& digests_;
   const Scope& scope_;
 
-  std::optional<Sides<std::size_t>> previous_;
-  std::string previous_name_;
-  std::optional<Change> order_;
+  MemberOrder order_;
+  std::vector<Sides<Placed>> links_;  ///< they wait until all names of their files are known
   bool has_listing_ = false;
 
   std::vector<Job> batch_;

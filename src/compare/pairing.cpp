@@ -1,19 +1,12 @@
 #include "compare/pairing.h"
 
-#include <algorithm>
-#include <array>
+#include <utility>
 
 namespace diffcause {
 namespace {
 
 // A member that has waited while this much more was read is about to keep an old chunk alive.
 constexpr std::uint64_t patience = 4 * mebibyte;
-
-/// `./a` and `a` are extracted to one place.
-std::string_view without_leading_dots(std::string_view name) {
-  while (name.starts_with("./")) name.remove_prefix(2);
-  return name;
-}
 
 const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
 
@@ -38,7 +31,6 @@ std::optional<Member> Pairing::Side::read() {
   if (member) {
     ++count;
     bytes_read += member->bytes.size();
-    name_hashes.push_back(std::hash<std::string_view>()(without_leading_dots(member->name)));
   }
   return member;
 }
@@ -104,13 +96,6 @@ Sides<std::vector<Placed>> Pairing::take_unpaired() {
     return members;
   };
   return {take(left_), take(right_)};
-}
-
-bool Pairing::names_repeat() const {
-  return std::ranges::any_of(std::array{left_.name_hashes, right_.name_hashes}, [](std::vector<std::size_t> hashes) {
-    std::ranges::sort(hashes);
-    return std::ranges::adjacent_find(hashes) != hashes.end();
-  });
 }
 
 }  // namespace diffcause

@@ -31,8 +31,6 @@ class Pairing {
   Sides<std::vector<Placed>> take_unpaired();
 
   [[nodiscard]] Sides<std::size_t> counts() const { return {left_.count, right_.count}; }
-  /// Whether a name occurs twice on one side, which gives the order of members a meaning.
-  [[nodiscard]] bool names_repeat() const;
 
  private:
   struct Side {
@@ -52,7 +50,6 @@ class Pairing {
     bool ended = false;
     std::size_t count = 0;
     std::uint64_t bytes_read = 0;
-    std::vector<std::size_t> name_hashes;
     std::map<std::size_t, Member> waiting;  ///< by index
     std::multimap<std::string, std::size_t> waiting_names;
     std::deque<Arrival> in_chunks;  ///< those that may still be slices of a decompressor's output

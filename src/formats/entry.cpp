@@ -60,6 +60,8 @@ Member entry_member(std::string name, const EntryStatus& status) {
   Member member;
   member.listing = listing_line(name, status);
   member.name = std::move(name);
+  member.access = {status.mode, {status.uid, status.user}, {status.gid, status.group}};
+  member.link_target = status.target;
   const auto describe = [&member](Member::Type type, std::string lines) {
     member.type = type;
     member.bytes = Bytes(std::move(lines));
@@ -94,6 +96,19 @@ Fields status_fields(const EntryStatus& status) {
       {Kind::serialization, "links", std::to_string(status.links), true},
       {Kind::member_time, "mtime", modification_time(status), true},
       {Kind::member_time, "mtime, nanoseconds", std::to_string(status.mtime_nanoseconds % 1000)},
+  };
+}
+
+void mark_never_unpacked(Member& member) {
+  member.access.reset();
+  member.fields = [stored = std::move(member.fields)] {
+    Fields fields = stored();
+    for (Field& field : fields) {
+      const bool is_plain = field.kind == Kind::mode && (parse_unsigned(field.value, 8).value_or(0) & 07002U) == 0;
+      if (is_plain) field.kind = Kind::umask;
+      if (field.kind == Kind::owner) field.kind = Kind::builder;
+    }
+    return fields;
   };
 }
 

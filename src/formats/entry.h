@@ -35,6 +35,9 @@ Member entry_member(std::string name, const EntryStatus& status);
 /// All that the listing says of an entry, and the nanoseconds that it leaves out.
 Fields status_fields(const EntryStatus& status);
 
+/// For a member that its consumer reads where it is, so that its mode and owner only tell of the builder.
+void mark_never_unpacked(Member& member);
+
 /// A listing whose lines are added while the members are read.
 View listing_view(std::string title, std::shared_ptr<const std::string> lines);
 /// The `file list` of members that are all known.

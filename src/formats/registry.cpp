@@ -29,11 +29,32 @@ std::vector<const Format*> list_formats() {
   return formats;
 }
 
+bool is_guess(const Format& format, const File& file) { return format.is_guess != nullptr && format.is_guess(file); }
+
 }  // namespace
 
 std::span<const Format* const> all_formats() {
   static const std::vector<const Format*> formats = list_formats();
   return formats;
+}
+
+const Format* recognise(const File& file) {
+  const Format* guess = nullptr;
+  for (const Format* format : all_formats()) {
+    // Those that run programs, and then text, take whatever is left.
+    if (guess != nullptr && format->runs_programs) break;
+    if (!format->recognises(file)) continue;
+    if (!is_guess(*format, file)) return format;
+    if (guess == nullptr) guess = format;
+  }
+  return guess;
+}
+
+const Format* recognise_stream(const File& start) {
+  for (const Format* format : all_formats()) {
+    if (format->describe_stream != nullptr && format->recognises(start) && !is_guess(*format, start)) return format;
+  }
+  return nullptr;
 }
 
 }  // namespace diffcause

@@ -6,8 +6,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "formats/archive/formats.h"
+#include "formats/archive/link_order.h"
 #include "formats/entry.h"
 #include "io/errors.h"
 #include "io/reader.h"
@@ -51,6 +54,25 @@ Header parse_header(const Bytes& bytes) {
 
 bool is_symbol_index(std::string_view name) { return name == "/" || name == "/SYM64/"; }
 
+/// GNU's index of symbols: a count, the offset of a member for each symbol, and their names.
+struct Index {
+  struct Entry {
+    std::string_view symbol;
+    std::uint64_t offset = 0;
+  };
+
+  Index(const Bytes& bytes, std::size_t width) {
+    Reader reader(bytes, std::endian::big);
+    const std::uint64_t count = reader.number(width);
+    for (Reader offsets(reader.bytes(std::min(count, bytes.size()) * width), std::endian::big); !offsets.at_end();)
+      entries.push_back({reader.c_string(), offsets.number(width)});
+    rest = reader.bytes(reader.remaining());
+  }
+
+  std::vector<Entry> entries;
+  Bytes rest;
+};
+
 class ArchiveReader {
  public:
   ArchiveReader(const Bytes& bytes, Description& out) : reader_(bytes), out_(out) {}
@@ -62,7 +84,12 @@ class ArchiveReader {
     } catch (const BadInput& error) {
       out_.damage.emplace_back(error.what());
     }
-    if (index_width_ != 0) out_.views.push_back(index_view());
+    out_.unpacking.rivals = rivals();
+    if (index_width_ != 0) {
+      out_.views.push_back(index_view());
+      // The linker reads a library where it is.
+      std::ranges::for_each(out_.members, mark_never_unpacked);
+    }
     out_.views.push_back(file_list_view(out_.members));
   }
 
@@ -93,7 +120,10 @@ class ArchiveReader {
       fields.insert(fields.end(), spelling.begin(), spelling.end());
       return fields;
     };
-    if (is_table) keep_table(name, data);
+    if (is_table) {
+      mark_never_unpacked(member);
+      keep_table(name, data);
+    }
     names_by_offset_[header_bytes.offset()] = name;
     out_.members.push_back(std::move(member));
   }
@@ -137,28 +167,43 @@ class ArchiveReader {
     }
   }
 
-  /// Sorted by symbol, and with names for offsets, so that it does not change when members only move.
+  [[nodiscard]] std::function<std::vector<Rivals>()> rivals() const {
+    std::vector<Bytes> objects;
+    objects.reserve(out_.members.size());
+    for (const Member& member : out_.members) objects.push_back(member.bytes);
+    std::map<std::uint64_t, std::size_t> places;
+    for (const auto& [offset, name] : names_by_offset_) places.emplace(offset, places.size());
+    return [objects = std::move(objects), places = std::move(places), index = index_, width = index_width_] {
+      Definitions indexed;
+      for (const auto& [symbol, offset] : width == 0 ? std::vector<Index::Entry>() : Index(index, width).entries) {
+        if (places.contains(offset)) indexed[symbol].push_back(places.at(offset));
+      }
+      return link_rivals(objects, std::move(indexed));
+    };
+  }
+
+  /// Sorted, and with names for offsets, so that it does not change when members only move.
   View index_view() {
-    auto text = [index = index_, width = index_width_, names = std::move(names_by_offset_)] {
-      Reader reader(index, std::endian::big);
-      const std::uint64_t count = reader.number(width);
-      Reader offsets(reader.bytes(std::min(count, index.size()) * width), std::endian::big);
-      std::multimap<std::string_view, std::string> homes;
-      while (!offsets.at_end()) {
-        const std::uint64_t offset = offsets.number(width);
-        homes.emplace(reader.c_string(),
-                      names.contains(offset) ? names.at(offset) : fmt::format("no member, offset {}", offset));
+    auto text = [bytes = index_, width = index_width_, names = std::move(names_by_offset_)] {
+      const Index index(bytes, width);
+      // The linker takes the first definition in the index. That is the first member's, unless the index is forged.
+      std::map<std::string_view, std::uint64_t> latest;
+      std::multiset<std::pair<std::string_view, std::string>> homes;
+      for (const auto& [symbol, offset] : index.entries) {
+        const std::string home =
+            names.contains(offset) ? names.at(offset) : fmt::format("no member, offset {}", offset);
+        homes.emplace(symbol, home + (std::exchange(latest[symbol], offset) > offset ? ", out of order" : ""));
       }
       std::string lines;
       for (const auto& [symbol, home] : homes) lines += as_one_line(fmt::format("{} in {}", symbol, home)) + "\n";
-      if (const Bytes rest = reader.bytes(reader.remaining()); !rest.all_zero())
-        lines += escape_bytes(rest.view()) + "\n";
+      if (!index.rest.all_zero()) lines += escape_bytes(index.rest.view()) + "\n";
       return lines;
     };
     return {.title = "archive index",
             .covers = {index_},
             .depends_on = {reader_.since(0)},
             .text = std::move(text),
+            .use = Use::loaded,
             .raw_kind = Kind::offset};
   }
 

@@ -11,6 +11,7 @@
 
 #include "formats/archive/formats.h"
 #include "formats/compressed/formats.h"
+#include "formats/compressed/readers.h"
 #include "formats/entry.h"
 #include "io/errors.h"
 #include "io/reader.h"
@@ -118,8 +119,12 @@ Fields spelling_fields(const Header& header, std::string_view stored) {
 
 class ArchiveReader {
  public:
-  ArchiveReader(StreamReader& input, Workspace& workspace, Description& out)
-      : input_(input), workspace_(workspace), out_(out) {
+  ArchiveReader(const File& file, StreamReader& input, Description& out)
+      : input_(input), workspace_(file.workspace), out_(out) {
+    const bool is_in_rpm = !file.ancestors.empty() && file.ancestors.back().format == rpm_format.id;
+    needs_newc_ = is_in_rpm || is_named_as_initramfs(file.name);
+    // Neither the kernel nor a plain `cpio -i` makes folders. rpm goes by its header.
+    out.unpacking.needs_folders_first = !is_in_rpm;
     out.views.push_back(listing_view("file list", listing_));
   }
 
@@ -135,7 +140,7 @@ class ArchiveReader {
     // A copy, so that a member that waits for its partner does not hold on to the chunk that it came from.
     const Bytes stored(std::string(input_.take(size).view()));
     const std::string name(until_nul(stored.view().substr(header->size, header->name_size)));
-    if (name == trailer_name) return read_end(stored);
+    if (name == trailer_name) return read_end(*header, stored);
     ended_ = false;
     return read_member(*header, stored, name);
   }
@@ -143,6 +148,7 @@ class ArchiveReader {
  private:
   Member read_member(Header header, const Bytes& stored, const std::string& name) {
     EntryStatus& status = header.status;
+    needs_newc_ = needs_newc_ || name == "init" || name == "./init";
     header.inode_counts_up = std::exchange(next_inode_, header.inode + 1) == header.inode;
     const Bytes data = input_.take(status.size);
     const Bytes padding = input_.take(align_up(status.size, header.alignment) - status.size);
@@ -183,14 +189,24 @@ class ArchiveReader {
   }
 
   /// Yields the rest of an initramfs, if there is one.
-  std::optional<Member> read_end(const Bytes& trailer) {
-    const Field spelling{Kind::serialization, "header", escape_bytes(trailer.view())};
-    out_.views.push_back({.title = "trailer", .fields = [spelling] { return Fields{spelling}; }});
+  std::optional<Member> read_end(const Header& header, const Bytes& trailer) {
+    const bool is_plain = trailer.from(header.size + trailer_name.size()).all_zero() && header.status.size == 0;
+    Fields fields = {{is_plain ? Kind::serialization : Kind::content, "header", escape_bytes(trailer.view())}};
+    if (header.size != largest_header) {
+      fields.push_back({.kind = Kind::serialization,
+                        .name = "format",
+                        .value = "older than newc",
+                        .objection = needs_newc_ ? certain("the kernel and rpm read only the newc format")
+                                                 : doubt("if it is an initramfs, the kernel reads only newc")});
+    }
+    out_.views.push_back({.title = "trailer", .fields = [fields] { return fields; }});
 
     const std::uint64_t start = input_.position();
     const Bytes all = input_.take_rest();
     const std::size_t zeros = std::min(all.view().find_first_not_of('\0'), all.size());
-    const Field length{Kind::serialization, "zero bytes", std::to_string(zeros)};
+    Field length{Kind::serialization, "zero bytes", std::to_string(zeros)};
+    if (zeros < all.size() && (start + zeros) % 4 != 0)
+      length.objection = certain("the kernel demands that the next archive starts at a multiple of 4");
     out_.views.push_back({.title = "end of archive",
                           .fields = [length] { return Fields{length}; },
                           .only_alone = zeros == 0 || start + zeros == align_up(start, 512)});
@@ -209,11 +225,12 @@ class ArchiveReader {
   std::shared_ptr<std::string> listing_ = std::make_shared<std::string>();
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> first_names_;  ///< by device and inode
   std::optional<std::uint64_t> next_inode_;
+  bool needs_newc_ = false;
   bool ended_ = false;
 };
 
 void describe(const File& file, StreamReader& input, Description& out) {
-  out.next_member = [reader = ArchiveReader(input, file.workspace, out)]() mutable { return reader.next(); };
+  out.next_member = [reader = ArchiveReader(file, input, out)]() mutable { return reader.next(); };
 }
 
 }  // namespace
@@ -222,6 +239,7 @@ const Format cpio_format = {.id = "cpio",
                             .name = "cpio archives",
                             .shape = Format::Shape::archive,
                             .recognises = recognises,
-                            .describe_stream = describe};
+                            .describe_stream = describe,
+                            .is_guess = [](const File& file) { return !file.bytes.starts_with("0707"); }};
 
 }  // namespace diffcause

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "formats/archive/rpm_header.h"
 #include "formats/compressed/formats.h"
 #include "formats/entry.h"
+#include "io/decompress.h"
 #include "io/text.h"
 
 namespace diffcause::rpm {
@@ -29,6 +31,8 @@ constexpr std::uint32_t file_sizes = 1028;
 constexpr std::uint32_t file_modes = 1030;
 constexpr std::uint32_t file_mtimes = 1034;
 constexpr std::uint32_t link_targets = 1036;
+constexpr std::uint32_t file_users = 1039;
+constexpr std::uint32_t file_groups = 1040;
 constexpr std::uint32_t require_flags = 1048;
 constexpr std::uint32_t require_names = 1049;
 constexpr std::uint32_t require_versions = 1050;
@@ -37,6 +41,7 @@ constexpr std::uint32_t inodes = 1096;
 constexpr std::uint32_t folder_indexes = 1116;
 constexpr std::uint32_t base_names = 1117;
 constexpr std::uint32_t folders = 1118;
+constexpr std::uint32_t payload_compressor = 1125;
 constexpr std::uint32_t class_indexes = 1141;
 constexpr std::uint32_t class_names = 1142;
 constexpr std::uint32_t file_digest_algorithm = 5011;
@@ -125,7 +130,10 @@ Field file_field(const TagMeaning& meaning, const Tag& entry, const PackedFile& 
   if (kind == Kind::digest && S_ISLNK(file.mode) && number == file.target_size) kind = Kind::size;
   if (kind == Kind::mode && number) value = fmt::format("{:o}", *number);
   if (entry.number == tag::file_mtimes && number) value = time_text(value);
-  return {kind, meaning.name, std::move(value)};
+  return {.kind = kind,
+          .name = meaning.name,
+          .value = std::move(value),
+          .reading = kind == Kind::text ? tag_reading(meaning.name) : Reading()};
 }
 
 /// What the header says of a file is a member without content, so that a file that comes or goes is only that.
@@ -133,14 +141,22 @@ Field file_field(const TagMeaning& meaning, const Tag& entry, const PackedFile& 
 std::vector<Member> file_members(const Header& header) {
   const std::vector<PackedFile> files = packed_files(header);
   const auto& classes = header.values(tag::class_names);
+  const auto& users = header.values(tag::file_users);
+  const auto& groups = header.values(tag::file_groups);
   std::vector<Fields> fields(files.size());
+  std::map<std::uint64_t, std::size_t> first_with_inode;
   for (const Tag& entry : header.tags) {
     const TagMeaning meaning = header_tag(entry.number);
     const bool is_in_path = entry.number == tag::base_names || entry.number == tag::folder_indexes;
     if (!meaning.per_file || entry.values.size() != files.size() || is_in_path) continue;
     for (std::size_t i = 0; i < files.size(); ++i) {
       std::string value = entry.values[i];
-      if (entry.number == tag::inodes && number_at(entry.values, i) == i + 1) value = "its own";
+      if (entry.number == tag::inodes) {
+        const std::size_t first = first_with_inode.try_emplace(number_at(entry.values, i), i).first->second;
+        if (first != i)
+          fields[i].push_back({Kind::content, "hard link to", files[first].path.substr(0, longest_shared_text)});
+        if (number_at(entry.values, i) == first + 1) value = "its own";
+      }
       if (entry.number == tag::class_indexes && number_at(entry.values, i) < classes.size())
         value = classes[number_at(entry.values, i)].substr(0, longest_shared_text);
       if (!value.empty()) fields[i].push_back(file_field(meaning, entry, files[i], std::move(value)));
@@ -150,13 +166,25 @@ std::vector<Member> file_members(const Header& header) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     std::string all;
     for (const Field& field : fields[i]) all.append(field.name).append(field.value).push_back('\0');
-    members.push_back({.name = files[i].path,
-                       .type = Member::Type::directory,
-                       .key = "/" + files[i].path,
-                       .header = {Bytes(std::move(all))},
-                       .fields = [own = std::move(fields[i])] { return own; }});
+    members.push_back(
+        {.name = files[i].path,
+         .type = Member::Type::directory,
+         .key = "/" + files[i].path,
+         .header = {Bytes(std::move(all))},
+         .fields = [own = std::move(fields[i])] { return own; },
+         .access = Access{
+             files[i].mode, {.name = std::string(text_at(users, i))}, {.name = std::string(text_at(groups, i))}}});
   }
   return members;
+}
+
+bool is_compressed_with(std::string_view compressor, const Bytes& payload) {
+  // zlib passes plain data through, and liblzma takes both of its formats.
+  if (compressor == "gzip") return starts_frame(Codec::gzip, payload) || payload.starts_with("0707");
+  if (compressor == "xz" || compressor == "lzma")
+    return starts_frame(Codec::xz, payload) || payload.starts_with("\x5d");
+  return compressor == "zstd" ? starts_frame(Codec::zstd, payload)
+                              : compressor == "bzip2" && starts_frame(Codec::bzip2, payload);
 }
 
 class HeaderFields {
@@ -180,18 +208,20 @@ class HeaderFields {
   }
 
  private:
-  void add(Kind kind, std::string name, std::string value) {
-    fields_.push_back({kind, std::move(name), std::move(value)});
+  void add(Kind kind, std::string name, std::string value, Reading reading = {}) {
+    fields_.push_back({kind, std::move(name), std::move(value), false, std::move(reading)});
   }
 
   /// A script becomes a field for each line, so that its diff can be read.
   void add_values(const TagMeaning& meaning, const Tag& entry) {
     const Kind kind = meaning.kind == Kind::text && entry.type <= Tag::int64 ? Kind::content : meaning.kind;
     if (entry.values.empty()) add(Kind::content, meaning.name + ", values", "none");
+    const Reading reading = tag_reading(meaning.name);
     for (const std::string& value : entry.values) {
       bool first = true;
       for (const std::string_view line : split(value, '\n'))
-        add(kind, std::exchange(first, false) ? meaning.name : meaning.name + ", continued", std::string(line));
+        add(kind, std::exchange(first, false) ? meaning.name : meaning.name + ", continued", std::string(line),
+            reading);
     }
   }
 
@@ -239,7 +269,14 @@ class HeaderFields {
                  entry);
     } else if (entry.number == tag::build_time && parse_unsigned(only)) {
       add(meaning.kind, meaning.name, time_text(only));
-    } else if (entry.number == tag::cookie && space != std::string_view::npos) {
+    } else if (entry.number == tag::build_time) {
+      add_values({meaning.name, Kind::content}, entry);
+    } else if (entry.number == tag::payload_compressor) {
+      add_values(meaning, entry);
+      if (!is_compressed_with(only, package_.payload))
+        fields_.back().objection = certain("rpm goes by this tag, and the payload is not compressed as it says");
+    } else if (entry.number == tag::cookie && space != std::string_view::npos &&
+               parse_unsigned(only.substr(space + 1))) {
       add(Kind::build_host, "COOKIE, host", std::string(only.substr(0, space)));
       add(Kind::build_time, "COOKIE, time", std::string(only.substr(space + 1)));
     } else {
@@ -257,7 +294,7 @@ class HeaderFields {
     }
     for (std::size_t i = 0; i < entry.values.size(); ++i) {
       if (!used.contains(i) || entry.values[i].size() > longest_shared_text)
-        add(Kind::text, meaning.name, entry.values[i]);
+        add(Kind::text, meaning.name, entry.values[i], tag_reading(meaning.name));
     }
   }
 
@@ -282,7 +319,8 @@ class HeaderFields {
 };
 
 void describe_payload(const Package& package, Workspace& workspace, Description& out) {
-  const File payload{.name = "content", .bytes = package.payload, .workspace = workspace};
+  const File payload{
+      .name = "content", .bytes = package.payload, .workspace = workspace, .ancestors = {{rpm_format.id}}};
   for (const Format* format : compressed_formats()) {
     if (out.members.empty() && format->shape == Format::Shape::wrapper && format->recognises(payload))
       format->describe(payload, out);
@@ -315,6 +353,7 @@ void describe(const File& file, Description& out) {
       {.title = "header", .covers = std::move(covers), .depends_on = {package->payload}, .fields = [package] {
          return HeaderFields(*package).read();
        }});
+  out.unpacking.keeps_owners = true;
   describe_payload(*package, file.workspace, out);
   std::ranges::move(file_members(package->header), std::back_inserter(out.members));
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "io/errors.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::rpm {
@@ -51,7 +52,7 @@ constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE", Kind:
                                                    {1033, "FILERDEVS", Kind::text, true},
                                                    {1034, "FILEMTIMES", Kind::member_time, true},
                                                    {1035, "FILEDIGESTS", Kind::digest, true},
-                                                   {1036, "FILELINKTOS", Kind::text, true},
+                                                   {1036, "FILELINKTOS", Kind::content, true},
                                                    {1037, "FILEFLAGS", Kind::text, true},
                                                    {1039, "FILEUSERNAME", Kind::owner, true},
                                                    {1040, "FILEGROUPNAME", Kind::owner, true},
@@ -86,7 +87,7 @@ constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE", Kind:
                                                    {1094, "COOKIE"},
                                                    {1095, "FILEDEVICES", Kind::serialization, true},
                                                    {1096, "FILEINODES", Kind::serialization, true},
-                                                   {1097, "FILELANGS", Kind::text, true},
+                                                   {1097, "FILELANGS", Kind::content, true},
                                                    {1098, "PREFIXES"},
                                                    {1106, "SOURCEPACKAGE"},
                                                    {1112, "PROVIDEFLAGS"},
@@ -115,7 +116,7 @@ constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE", Kind:
                                                    {1154, "POSTTRANSPROG"},
                                                    {5008, "LONGFILESIZES", Kind::digest, true},
                                                    {5009, "LONGSIZE"},
-                                                   {5010, "FILECAPS", Kind::text, true},
+                                                   {5010, "FILECAPS", Kind::content, true},
                                                    {5011, "FILEDIGESTALGO"},
                                                    {5012, "BUGURL"},
                                                    {5034, "VCS"},
@@ -204,6 +205,20 @@ Header read_header(Reader& reader) {
     if (used > store.size()) index.fail("the values of tags overlap");
   }
   return header;
+}
+
+Reading tag_reading(const std::string& name) {
+  static const Regex script(R"(^((PRE|POST)(IN|UN|TRANS)|TRIGGERSCRIPTS?|VERIFYSCRIPT)(PROG)?$)");
+  static const Regex loaded(
+      R"(^(NAME|VERSION|RELEASE|EPOCH|OS|ARCH|PREFIXES|DIRNAMES|MODULARITYLABEL|PAYLOADFORMAT|)"
+      R"((PROVIDE|REQUIRE|CONFLICT|OBSOLETE|RECOMMEND|SUGGEST|SUPPLEMENT|ENHANCE|TRIGGER)(NAME|VERSION))$)");
+  static const Regex prose(R"(^(SUMMARY|DESCRIPTION|CHANGELOG(NAME|TEXT))$)");
+  static const Regex record(R"(^(PACKAGER|PLATFORM|COOKIE|FILECLASS|CLASSDICT)$)");
+  if (script.found_in(name)) return used_as(Use::executed, name, "rpm runs it");
+  if (loaded.found_in(name)) return used_as(Use::loaded, name, "rpm chooses and installs packages by it");
+  if (prose.found_in(name)) return used_as(Use::prose, name, "it describes the package to people");
+  if (record.found_in(name)) return used_as(Use::record, name, "rpmbuild notes it, and rpm only shows it");
+  return used_as(Use::setting, name, "it is a tag of the package's header");
 }
 
 TagMeaning header_tag(std::uint32_t number) { return look_up(header_tags, number, "tag"); }

@@ -8,6 +8,7 @@
 
 #include "io/reader.h"
 #include "model/kind.h"
+#include "model/use.h"
 
 namespace diffcause::rpm {
 
@@ -39,6 +40,9 @@ struct TagMeaning {
   Kind kind = Kind::text;
   bool per_file = false;
 };
+
+/// What rpm does with the text of a tag.
+Reading tag_reading(const std::string& name);
 
 TagMeaning header_tag(std::uint32_t number);
 TagMeaning signature_tag(std::uint32_t number);

@@ -3,9 +3,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/archive/formats.h"
 #include "formats/archive/tar_entry.h"
 #include "formats/archive/tar_sparse.h"
+#include "formats/compressed/formats.h"
 #include "io/errors.h"
 #include "io/reader.h"
 #include "io/text.h"
@@ -20,10 +23,12 @@ constexpr std::size_t record_size = 20 * block_size;
 
 class ArchiveReader {
  public:
-  ArchiveReader(StreamReader& input, Workspace& workspace, Description& out)
-      : input_(input), workspace_(workspace), out_(out) {
+  ArchiveReader(StreamReader& input, Workspace& workspace, Description& out, bool is_for_dpkg)
+      : input_(input), workspace_(workspace), out_(out), is_for_dpkg_(is_for_dpkg) {
     out.views.push_back(listing_view("file list", listing_));
     out.views.push_back({.title = "pax global headers", .fields = [globals = globals_] { return *globals; }});
+    if (is_for_dpkg)
+      out.views.push_back({.title = "types of entries", .fields = [refused = refused_] { return *refused; }});
   }
 
   std::optional<Member> next() {
@@ -32,6 +37,7 @@ class ArchiveReader {
     try {
       std::vector<Extension> extensions;
       while (std::optional<Header> header = read_header(extensions.empty())) {
+        if (is_for_dpkg_) note_if_refused(header->type());
         if ("xXLKg"sv.find(header->type()) == std::string_view::npos)
           return read_member({std::move(extensions), *header});
         Extension extension = read_extension(*header);
@@ -53,6 +59,15 @@ class ArchiveReader {
   }
 
  private:
+  /// dpkg has a reader of its own, which knows the long names of GNU tar and no other extension.
+  void note_if_refused(char type) {
+    if (!refused_->empty() || "0123456LK\0"sv.find(type) != std::string_view::npos) return;
+    refused_->push_back({.kind = Kind::serialization,
+                         .name = "not all known to dpkg",
+                         .value = "pax headers, sparse files or the like",
+                         .objection = certain("dpkg refuses such an entry")});
+  }
+
   /// Takes bytes that belong to the headers of the entry at hand.
   Bytes take(std::size_t count) {
     Bytes bytes = input_.take(count);
@@ -127,6 +142,8 @@ class ArchiveReader {
   StreamReader& input_;
   Workspace& workspace_;
   Description& out_;
+  bool is_for_dpkg_;
+  std::shared_ptr<Fields> refused_ = std::make_shared<Fields>();
   std::shared_ptr<std::string> listing_ = std::make_shared<std::string>();
   std::shared_ptr<Fields> globals_ = std::make_shared<Fields>();
   std::string consumed_;
@@ -134,8 +151,25 @@ class ArchiveReader {
 
 bool recognises(const File& file) { return Header::is_valid(file.bytes.view().substr(0, block_size)); }
 
+/// Version 7 has no signature, only a short checksum.
+bool is_guess(const File& file) { return !file.bytes.has_at(at::magic.offset, "ustar"); }
+
+/// The format of the file that has this one as a member, whether compressed or not.
+std::string_view container_of(const File& file) {
+  auto ancestor = file.ancestors.rbegin();
+  const auto is_its_wrapper = [&ancestor](const Format* format) { return format->id == ancestor->format; };
+  if (ancestor != file.ancestors.rend() && std::ranges::any_of(compressed_formats(), is_its_wrapper)) ++ancestor;
+  return ancestor != file.ancestors.rend() ? ancestor->format : "";
+}
+
 void describe(const File& file, StreamReader& input, Description& out) {
-  out.next_member = [reader = ArchiveReader(input, file.workspace, out)]() mutable { return reader.next(); };
+  const std::string_view container = container_of(file);
+  // dpkg hands control.tar to tar.
+  const bool is_for_dpkg = container == "deb" && file.name.starts_with("data.tar");
+  out.unpacking = {.needs_folders_first = is_for_dpkg, .keeps_owners = is_for_dpkg || container == "oci"};
+  out.next_member = [reader = ArchiveReader(input, file.workspace, out, is_for_dpkg)]() mutable {
+    return reader.next();
+  };
 }
 
 }  // namespace
@@ -145,4 +179,5 @@ const diffcause::Format diffcause::tar_format = {.id = "tar",
                                                  .name = "tape archives (.tar)",
                                                  .shape = Format::Shape::archive,
                                                  .recognises = tar::recognises,
-                                                 .describe_stream = tar::describe};
+                                                 .describe_stream = tar::describe,
+                                                 .is_guess = tar::is_guess};

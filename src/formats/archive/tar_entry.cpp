@@ -52,13 +52,24 @@ std::uint32_t type_bits(char type, const std::string& name) {
   }
 }
 
+/// The content that these describe is expanded and compared, and so is the name.
+bool is_sparse_record(std::string_view key, std::string_view value) {
+  return key == "GNU.sparse.name" ||
+         (key.starts_with("GNU.sparse.") && value.find_first_not_of(",0123456789") == std::string_view::npos);
+}
+
 Field pax_field(const std::string& label, const std::string& key, const std::string& value, bool global) {
   Field field{Kind::content, label + key, value};
-  if (is_among(key, {"mtime", "atime", "ctime", "LIBARCHIVE.creationtime"})) {
+  const bool is_number = value.size() <= 32 && value.find_first_not_of("-.0123456789") == std::string::npos;
+  if (is_number && is_among(key, {"mtime", "atime", "ctime", "LIBARCHIVE.creationtime"})) {
     field.kind = Kind::member_time;
-  } else if (is_among(key, {"SCHILY.dev", "SCHILY.ino", "SCHILY.nlink", "hdrcharset"}) ||
-             key.starts_with("GNU.sparse.")) {
+  } else if ((is_number && is_among(key, {"SCHILY.dev", "SCHILY.ino", "SCHILY.nlink"})) ||
+             (key == "hdrcharset" && is_among(value, {"BINARY", "ISO-IR 10646 2000 UTF-8"})) ||
+             (!global && is_sparse_record(key, value))) {
     field.kind = Kind::serialization;
+  } else if (key == "comment") {
+    field.kind = Kind::text;
+    field.reading = used_as(Use::comment, key, "extractors skip a pax comment");
   } else if (!global && is_among(key, {"path", "linkpath", "size", "uid", "gid", "uname", "gname"})) {
     field.kind = Kind::echo;
   }
@@ -141,7 +152,8 @@ void add_fields(const Extension& extension, std::optional<std::int64_t> entry_mt
   fields.push_back(
       {Kind::member_time, label + "header mtime", mtime == entry_mtime ? "that of the entry" : utc_time(mtime)});
   fields.push_back({Kind::serialization, label + "header name", header.name()});
-  fields.push_back({Kind::owner, label + "header owner",
+  // Nothing is extracted with this owner.
+  fields.push_back({Kind::builder, label + "header owner",
                     fmt::format("{} ({}) {} ({})", header.text(at::user), header.number(at::uid),
                                 header.text(at::group), header.number(at::gid))});
   fields.push_back(

@@ -61,7 +61,8 @@ bool Header::is_valid(std::string_view block) {
   add(block, 1);
   add(stored, -1);
   const std::int64_t checksum = parse_number(stored);
-  return std::ranges::any_of(stored, is_octal) && (checksum == unsigned_sum || checksum == signed_sum);
+  const std::string_view digits = trim(stored, " ");
+  return !digits.empty() && is_octal(digits.front()) && (checksum == unsigned_sum || checksum == signed_sum);
 }
 
 std::string Header::text(Span span) const { return std::string(until_nul(raw(span))); }
@@ -75,7 +76,9 @@ void Header::add_spelling_fields(const std::string& label, Fields& fields) const
   const auto add = [&](Kind kind, std::string_view name, std::string value) {
     fields.push_back({kind, label + std::string(name), std::move(value)});
   };
-  add(Kind::serialization, "dialect", escape_bytes(raw(at::magic)));
+  // Without a known signature, extractors ignore the names of the owners.
+  const bool is_known = is_ustar() || is_gnu() || trim(raw(at::magic), "\0"sv).empty();
+  add(is_known ? Kind::serialization : Kind::content, "dialect", escape_bytes(raw(at::magic)));
 
   std::string numbers;
   for (const Span span :

@@ -1,6 +1,7 @@
 // gzip (RFC 1952). Its header can hold the time and name of the original file: the classic unreproducible bytes.
 
 #include <fmt/core.h>
+#include <libdeflate.h>
 
 #include "formats/compressed/formats.h"
 #include "formats/compressed/wrapper.h"
@@ -25,6 +26,18 @@ std::string level_hint(unsigned extra_flags) {
   }
 }
 
+/// BGZF and dictzip keep the sizes of their blocks here, as one subfield, and their readers seek by those.
+void add_extra(const Bytes& extra, Fields& fields) {
+  const bool is_block_index = extra.size() >= 4 && (extra.starts_with("BC") || extra.starts_with("RA")) &&
+                              Reader(extra).skip(2).u16() == extra.size() - 4;
+  fields.push_back({is_block_index ? Kind::compression : Kind::content, "extra field", escape_bytes(extra.view())});
+  if (!is_block_index) return;
+  fields.push_back({.kind = Kind::compression,
+                    .name = "index of blocks",
+                    .value = extra.starts_with("BC") ? "BGZF" : "dictzip",
+                    .objection = certain("a reader that seeks in the file needs the index of its blocks")});
+}
+
 FrameHeader read_header(const Bytes& frame, std::string_view payload_name) {
   Reader reader(frame);
   const unsigned flags = reader.skip(3).u8();
@@ -36,18 +49,26 @@ FrameHeader read_header(const Bytes& frame, std::string_view payload_name) {
   // gzip refuses a file with a reserved flag.
   fields.push_back({flags >= first_reserved_flag ? Kind::content : Kind::compression, "other flags",
                     std::to_string(flags & ~(has_extra | has_name | has_comment))});
-  if ((flags & has_extra) != 0) {
-    const std::string_view extra = reader.text(reader.u16());
-    // BGZF and dictzip keep the sizes of their blocks here.
-    const bool is_block_index = extra.starts_with("BC") || extra.starts_with("RA");
-    fields.push_back({is_block_index ? Kind::compression : Kind::content, "extra field", escape_bytes(extra)});
-  }
+  if ((flags & has_extra) != 0) add_extra(reader.bytes(reader.u16()), fields);
   if ((flags & has_name) != 0) {
     const std::string_view name = reader.c_string();
-    fields.push_back({name == payload_name ? Kind::serialization : Kind::text, "original name", std::string(name)});
+    fields.push_back({.kind = name == payload_name ? Kind::serialization : Kind::text,
+                      .name = "original name",
+                      .value = std::string(name),
+                      .reading = used_as(Use::data, "", "gunzip -N gives the file this name")});
   }
-  if ((flags & has_comment) != 0) fields.push_back({Kind::text, "comment", std::string(reader.c_string())});
-  if ((flags & has_header_crc) != 0) fields.push_back({Kind::compression, "header CRC", to_hex(reader.text(2))});
+  if ((flags & has_comment) != 0) {
+    fields.push_back({.kind = Kind::text,
+                      .name = "comment",
+                      .value = std::string(reader.c_string()),
+                      .reading = used_as(Use::comment, "", "it is the comment of a gzip file")});
+  }
+  if ((flags & has_header_crc) != 0) {
+    const std::string_view header = reader.since(0).view();
+    const unsigned crc = reader.u16();
+    const bool is_right = crc == (libdeflate_crc32(0, header.data(), header.size()) & 0xffffU);
+    fields.push_back({is_right ? Kind::compression : Kind::content, "header CRC", fmt::format("{:04x}", crc)});
+  }
   return {reader.position(), std::move(fields)};
 }
 

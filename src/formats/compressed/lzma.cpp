@@ -63,6 +63,7 @@ const Format lzma_format = {
     .recognises = recognises_lzma,
     .describe = [](const File& file,
                    Description& out) { describe_wrapper({Codec::lzma, "LZMA", ".lzma", read_lzma_header}, file, out); },
+    .is_guess = [](const File&) { return true; },
 };
 
 }  // namespace diffcause

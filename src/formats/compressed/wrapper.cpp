@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "formats/compressed/formats.h"
+#include "formats/compressed/readers.h"
 #include "io/errors.h"
 #include "io/reader.h"
 #include "io/recompress.h"
@@ -35,17 +37,36 @@ std::vector<Frame> read_frames(const Wrapper& wrapper, const Bytes& bytes, const
 }
 
 /// The fields of the first frame, and of each later one that is unlike the one before it.
-Fields header_fields(std::string_view format, const std::vector<Frame>& frames) {
+Fields header_fields(const Wrapper& wrapper, const std::vector<Frame>& frames, const Readers& readers,
+                     std::string_view start) {
   const auto same = [](const Field& a, const Field& b) { return a.name == b.name && a.value == b.value; };
-  Fields fields = {{Kind::compression, "format", std::string(format)}};
+  Fields fields = {{.kind = Kind::compression,
+                    .name = "format",
+                    .value = std::string(wrapper.name),
+                    .objection = readers.against_codec(wrapper.codec, start)}};
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (i > 0 && std::ranges::equal(frames[i].fields, frames[i - 1].fields, same)) continue;
     for (Field field : frames[i].fields) {
+      if (wrapper.codec == Codec::xz && field.name == "check" && field.value != "CRC32" && field.value != "none")
+        field.objection = readers.by_kernel("xz with a check other than CRC32", start);
       if (i > 0) field.name = fmt::format("stream {}, {}", i + 1, field.name);
       fields.push_back(std::move(field));
     }
   }
+  if (const Objection objection = readers.against_streams(wrapper.codec); frames.size() > 1 && !objection.why.empty())
+    fields.push_back({.kind = Kind::compression, .name = "streams", .value = "several", .objection = objection});
   return fields;
+}
+
+/// Keeps the first bytes of a stream as they pass.
+std::unique_ptr<Stream> noting_start(std::unique_ptr<Stream> stream, std::shared_ptr<std::string> start) {
+  start->clear();
+  return stream_from([stream = std::shared_ptr(std::move(stream)), start = std::move(start)] {
+    constexpr std::size_t wanted = 4 * kibibyte;
+    Bytes chunk = stream->next();
+    if (start->size() < wanted) start->append(chunk.view().substr(0, wanted - start->size()));
+    return chunk;
+  });
 }
 
 Fields packing_fields(Codec codec, const std::vector<Frame>& frames, Workspace& workspace) {
@@ -90,26 +111,42 @@ void describe_wrapper(const Wrapper& wrapper, const File& file, Description& out
   const auto frames = [wrapper, bytes = file.bytes, progress, name] {
     return read_frames(wrapper, bytes, *progress, name);
   };
+  const auto start = std::make_shared<std::string>();
+  const auto open = [codec = wrapper.codec, bytes = file.bytes, progress, start](std::shared_ptr<SharedBlocks> shared) {
+    return noting_start(decompress(codec, bytes, progress, std::move(shared)), start);
+  };
 
   out.members.push_back({
       .name = name,
       .type = Member::Type::payload,
       // Files that differ only in the first header need no decoding.
       .bytes = frames().front().body,
-      .open = [codec = wrapper.codec, bytes = file.bytes, progress] { return decompress(codec, bytes, progress); },
-      .open_sharing =
-          [codec = wrapper.codec, bytes = file.bytes, progress](std::shared_ptr<SharedBlocks> shared) {
-            return decompress(codec, bytes, progress, std::move(shared));
-          },
+      .open = [open] { return open(nullptr); },
+      .open_sharing = open,
       .encoding = std::string(wrapper.name),
       .packing = [frames, codec = wrapper.codec,
                   &workspace = file.workspace] { return packing_fields(codec, frames(), workspace); },
   });
-  out.views.push_back({.title = "compression header",
-                       .fields = [frames, format = wrapper.name] { return header_fields(format, frames()); }});
+  out.views.push_back({.title = "compression header", .fields = [wrapper, frames, readers = Readers(file), start] {
+                         return header_fields(wrapper, frames(), readers, *start);
+                       }});
   out.conclude = [bytes = file.bytes, progress](Description& description) {
     description.claimed.push_back(progress->stopped ? bytes.slice(0, progress->consumed) : bytes);
   };
 }
+
+const Format uncompressed_format = {
+    .id = "uncompressed",
+    .shape = Format::Shape::wrapper,
+    .describe =
+        [](const File& file, Description& out) {
+          const Field format{.kind = Kind::compression,
+                             .name = "format",
+                             .value = "none",
+                             .objection = Readers(file).against_codec(std::nullopt, "")};
+          out.members.push_back({.name = file.name, .type = Member::Type::payload, .bytes = file.bytes});
+          out.views.push_back({.title = "compression header", .fields = [format] { return Fields{format}; }});
+        },
+};
 
 }  // namespace diffcause

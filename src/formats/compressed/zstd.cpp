@@ -10,9 +10,17 @@ namespace {
 FrameHeader read_header(const Bytes& frame, std::string_view /*payload_name*/) {
   if (starts_skippable_frame(frame)) return skippable_frame_header(frame);
   const unsigned descriptor = frame.at(4);
-  return {0,
-          {{Kind::compression, "check", (descriptor & 4U) != 0 ? "XXH64" : "none"},
-           {Kind::compression, "unused bit", (descriptor & 0x10U) != 0 ? "set" : "clear"}}};
+  Fields fields = {{Kind::compression, "check", (descriptor & 4U) != 0 ? "XXH64" : "none"},
+                   {Kind::compression, "unused bit", (descriptor & 0x10U) != 0 ? "set" : "clear"}};
+  constexpr unsigned single_segment = 0x20;
+  constexpr unsigned largest_usual_window = 17U << 3U;
+  if ((descriptor & single_segment) == 0 && frame.at(5) > largest_usual_window) {
+    fields.push_back({.kind = Kind::compression,
+                      .name = "window",
+                      .value = "over 128 MiB",
+                      .objection = certain("zstd refuses so large a window unless it is given --long")});
+  }
+  return {0, std::move(fields)};
 }
 
 bool recognises(const File& file) { return starts_frame(Codec::zstd, after_skippable_frames(file.bytes)); }

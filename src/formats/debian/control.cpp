@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/debian/fields.h"
 #include "formats/debian/formats.h"
 #include "formats/debian/paragraph.h"
 #include "io/text.h"
@@ -27,7 +28,8 @@ void describe(const File& file, Description& out) {
     const Paragraph paragraph = parse_paragraph(bytes).value();
     Fields all;
     for (const ControlField& field : paragraph.fields)
-      all.push_back({kind_of(field), field.name, std::string(trim_end(field.value, "\n")), true});
+      all.push_back(
+          {kind_of(field), field.name, std::string(trim_end(field.value, "\n")), true, field_reading(field.name)});
     return all;
   };
   out.views.push_back({.covers = {file.bytes},

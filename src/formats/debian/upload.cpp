@@ -11,10 +11,12 @@
 #include <system_error>
 #include <tuple>
 
+#include "formats/debian/fields.h"
 #include "formats/debian/formats.h"
 #include "formats/debian/paragraph.h"
 #include "formats/filesystem/directory.h"
 #include "io/file.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::debian {
@@ -39,8 +41,12 @@ std::optional<DigestAlgorithm> algorithm_of(const ControlField& field) {
   return std::nullopt;
 }
 
-Kind kind_of(std::string_view name) {
-  if (name == "Date" || name == "Build-Date") return Kind::build_time;
+/// Only a .buildinfo is a record of the build.
+Kind kind_of(const ControlField& field, bool is_buildinfo) {
+  static const Regex date(R"(^\w{3}, +\d\d? \w{3} \d{4} \d\d:\d\d:\d\d [-+]\d{4}\s*$)");
+  const std::string_view name = field.name;
+  if ((name == "Date" || name == "Build-Date") && date.found_in(field.value)) return Kind::build_time;
+  if (!is_buildinfo) return Kind::text;
   if (name == "Build-Path") return Kind::build_path;
   if (name == "Installed-Build-Depends" || name == "Build-Environment") return Kind::toolchain;
   if (name == "Environment") return Kind::build_flags;
@@ -147,8 +153,12 @@ void add_views(const Paragraph& paragraph, const Neighbours& to_check, Workspace
   const auto files = std::make_shared<const Neighbours>(to_check);
   for (const ControlField& field : sorted) {
     // The value tells all but the line endings, which have a view of their own.
-    View view = text_view(field.name, kind_of(field.name), field.value, Bytes(field.name + ":" + field.value));
+    View view = text_view(field.name, kind_of(field, paragraph.find("Files") == nullptr), field.value,
+                          Bytes(field.name + ":" + field.value));
     view.notes_order = true;
+    view.read = [name = field.name](std::string_view /*whole*/, std::span<const Range> ranges) {
+      return std::vector<Reading>(ranges.size(), field_reading(name));
+    };
     if (algorithm_of(field))
       view.fields = [field, files, &workspace] { return file_list_fields(field, *files, workspace); };
     out.views.push_back(std::move(view));

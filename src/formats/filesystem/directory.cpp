@@ -54,7 +54,7 @@ std::string stat_text(const EntryStatus& status) {
 View stat_view(const EntryStatus& status) {
   const Bytes values(fmt::format("{} {} {} {} {} {}", status.mode, status.uid, status.gid, status.size, status.mtime,
                                  status.mtime_nanoseconds));
-  return {.title = "stat {}",
+  return {.title = std::string(stat_title),
           .depends_on = {values},
           .text = [status] { return stat_text(status); },
           .fields =

@@ -8,6 +8,9 @@
 
 namespace diffcause {
 
+/// Of the view that shows a file's mode, owner and time.
+constexpr std::string_view stat_title = "stat {}";
+
 /// Throws std::system_error if there is nothing at `path`.
 Member disk_member(const std::filesystem::path& path);
 

@@ -150,5 +150,8 @@ void describe(const File& file, Description& out) {
 }  // namespace
 }  // namespace diffcause::disk
 
-const diffcause::Format diffcause::disk_format = {
-    .id = "disk", .name = "disk images (MBR, GPT)", .recognises = disk::recognises, .describe = disk::describe};
+const diffcause::Format diffcause::disk_format = {.id = "disk",
+                                                  .name = "disk images (MBR, GPT)",
+                                                  .recognises = disk::recognises,
+                                                  .describe = disk::describe,
+                                                  .is_guess = [](const File&) { return true; }};

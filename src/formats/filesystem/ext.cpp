@@ -207,4 +207,5 @@ const diffcause::Format diffcause::ext_format = {
     .id = "ext",
     .name = "ext2/ext3/ext4 filesystems",
     .recognises = [](const File& file) { return ext::has_superblock(file.bytes); },
-    .describe = [](const File& file, Description& out) { ext::TreeReader(file, out).read(); }};
+    .describe = [](const File& file, Description& out) { ext::TreeReader(file, out).read(); },
+    .is_guess = [](const File&) { return true; }};

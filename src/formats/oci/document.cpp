@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "formats/oci/oci.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::oci {
@@ -44,11 +45,12 @@ bool is_in_descriptor(std::string_view path) {
 Kind kind_of(const JsonLeaf& leaf, std::string_view file_name) {
   const std::string_view path = leaf.path;
   const std::string_view key = base_name(path);
-  if (path == "/created" || (path.starts_with("/history/") && key == "created") ||
-      key == "org.opencontainers.image.created" || key == "org.label-schema.build-date")
-    return Kind::build_time;
+  static const Regex time(R"(^\d{4}-\d\d-\d\d([T ][\d:.]{5,18}(Z|[-+][\d:]{4,5})?)?$)");
+  const bool is_time = path == "/created" || (path.starts_with("/history/") && key == "created") ||
+                       key == "org.opencontainers.image.created" || key == "org.label-schema.build-date";
+  if (is_time && time.found_in(leaf.value)) return Kind::build_time;
   if (path == "/docker_version") return Kind::toolchain;
-  if (path == "/container") return Kind::random;
+  if (path == "/container" && is_sha256(leaf.value)) return Kind::random;
   if (path == "/container_config/Hostname") return Kind::build_host;
   if (is_in_descriptor(path) && key == "size") return Kind::digest;
   // Docker's own files name what is compared in its place, or repeat what the manifest says.
@@ -57,6 +59,22 @@ Kind kind_of(const JsonLeaf& leaf, std::string_view file_name) {
   if (path.starts_with("/0/LayerSources/") && key == "mediaType") return Kind::echo;
   if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories")) return Kind::offset;
   return Kind::text;
+}
+
+/// As the image specification of the Open Container Initiative defines each property.
+Reading reading_of(const JsonLeaf& leaf) {
+  const std::string_view path = leaf.path;
+  const std::string key(path.substr(std::min<std::size_t>(1, path.size())));
+  if (path.starts_with("/history/") || path.starts_with("/container_config/") || path == "/author" ||
+      path == "/comment")
+    return used_as(Use::log, key, "it tells how the image was made");
+  if (path.starts_with("/config/Labels/") || path.find("/annotations/") != std::string_view::npos)
+    return used_as(Use::data, key, "it is a label");
+  if (path == "/config/User") return used_as(Use::access, key, "the container runs as this user");
+  if (path.starts_with("/config/Env/"))
+    return used_as(Use::setting, leaf.value.substr(0, leaf.value.find('=')), "it is in the container's environment");
+  if (path.starts_with("/config/")) return used_as(Use::executed, key, "the container is started with it");
+  return used_as(Use::loaded, key, "the runtime chooses and loads the image by it");
 }
 
 Fields fields_of(const Bytes& bytes, std::string_view file_name) {
@@ -74,8 +92,8 @@ Fields fields_of(const Bytes& bytes, std::string_view file_name) {
       fields.push_back({Kind::content, leaf.path, '"' + std::string(value.substr(0, plus)) + "tar\"", true});
       fields.push_back({Kind::compression, leaf.path + ", compression", std::string(value.substr(plus)), true});
     } else {
-      fields.push_back(
-          {kind_of(leaf, file_name), leaf.path, leaf.is_string ? '"' + leaf.value + '"' : leaf.value, true});
+      fields.push_back({kind_of(leaf, file_name), leaf.path, leaf.is_string ? '"' + leaf.value + '"' : leaf.value, true,
+                        reading_of(leaf)});
     }
   }
   return fields;

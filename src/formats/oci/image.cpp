@@ -10,6 +10,7 @@
 
 #include "formats/archive/formats.h"
 #include "formats/archive/tar_header.h"
+#include "formats/entry.h"
 #include "formats/oci/oci.h"
 #include "io/reader.h"
 #include "io/text.h"
@@ -203,12 +204,18 @@ bool recognises(const File& file) {
   return false;
 }
 
+bool is_table_of_contents(const Member& member) {
+  return plain_name(member.name) == "index.json" || plain_name(member.name) == "manifest.json";
+}
+
 void describe(const File& file, StreamReader& input, Description& out) {
   // The index may come last, so the whole archive must be at hand.
   StreamReader whole(stream_of(input.take_rest()), file.workspace);
   tar_format.describe_stream(file, whole, out);
   const auto next_member = std::exchange(out.next_member, nullptr);
   while (std::optional<Member> member = next_member()) out.members.push_back(*std::move(member));
+  // A runtime takes only the contents.
+  if (std::ranges::any_of(out.members, is_table_of_contents)) std::ranges::for_each(out.members, mark_never_unpacked);
   out.views.push_back({.title = "references", .fields = [fields = Roles(out.members).apply()] { return fields; }});
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "formats/zip/extra.h"
@@ -158,7 +159,7 @@ class ArchiveReader {
     }
     archive_.directory = bytes_.slice(base_ + end_.offset, end_.size);
     if (archive_.displacement != 0 && !archive_.directory_first) note(Kind::serialization, "offsets", "displaced");
-    if (!comment.empty()) note(Kind::text, "comment", std::string(comment.view()));
+    if (!comment.empty()) archive_.end_fields.push_back(comment_field(comment.view()));
     if (comment.size() != comment_size) note(Kind::content, "stated size of the comment", std::to_string(comment_size));
     return true;
   }
@@ -217,6 +218,10 @@ class ArchiveReader {
       Digester order(DigestAlgorithm::sha256);
       for (const Entry* entry : by_offset) order.add(Bytes(std::string(entry->name) + '\0'));
       note(Kind::member_order, "order of the data", "not that of the directory, SHA-256 " + order.finish());
+      std::set<std::string_view> names;
+      if (!std::ranges::all_of(by_offset, [&names](const Entry* entry) { return names.insert(entry->name).second; }))
+        archive_.end_fields.back().objection =
+            certain("a name occurs twice, and a reader of a stream goes by this order");
     }
 
     std::uint64_t reached = 0;
@@ -284,6 +289,13 @@ class ArchiveReader {
 };
 
 }  // namespace
+
+Field comment_field(std::string_view comment) {
+  return {.kind = Kind::text,
+          .name = "comment",
+          .value = std::string(comment),
+          .reading = used_as(Use::comment, "", "it is a comment in a zip archive")};
+}
 
 Archive read_archive(const Bytes& bytes) { return ArchiveReader(bytes).read(); }
 

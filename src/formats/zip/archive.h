@@ -68,6 +68,9 @@ struct Archive {
   std::vector<std::string> damage;
 };
 
+/// Of an entry, or of the archive.
+Field comment_field(std::string_view comment);
+
 /// Without a directory, as when the file is cut short, the entries come from the local headers.
 Archive read_archive(const Bytes& bytes);
 

@@ -13,25 +13,33 @@
 namespace diffcause::zip {
 namespace {
 
+constexpr unsigned read_only = 1;
+
+/// What is left out is filled in as extractors do.
+std::uint32_t mode_of(const Entry& entry) {
+  const bool is_folder = entry.name.ends_with('/');
+  std::uint32_t mode = entry.external_attributes >> 16U;
+  if (mode == 0) mode = (is_folder ? 0755U : 0644U) & ((entry.external_attributes & read_only) != 0 ? ~0222U : ~0U);
+  return (mode & S_IFMT) != 0 ? mode : mode | (is_folder ? S_IFDIR : S_IFREG);
+}
+
 void add_mode(const Entry& entry, Fields& fields) {
-  constexpr unsigned read_only = 1;
-  constexpr unsigned hidden_system_or_label = 0x0e;
   const std::uint32_t stated = entry.external_attributes >> 16U;
   const std::uint32_t dos = entry.external_attributes & 0xffffU;
   const bool is_folder = entry.name.ends_with('/');
-  // What is left out is filled in as extractors do.
-  std::uint32_t mode = stated;
-  if (stated == 0) mode = (is_folder ? 0755U : 0644U) & ((dos & read_only) != 0 ? ~0222U : ~0U);
-  if ((mode & S_IFMT) == 0) mode |= is_folder ? S_IFDIR : S_IFREG;
+  const std::uint32_t mode = mode_of(entry);
   fields.push_back({Kind::mode, "mode", fmt::format("{:o}", mode), lists_unix_mode(entry)});
   if (mode != stated) fields.push_back({Kind::serialization, "stored mode", stated == 0 ? "none" : "without a type"});
 
   // Extractors heed the mode only if the system is one that has modes.
-  const bool mode_matters = !is_folder && (mode & ~0666U) != S_IFREG;
+  const bool mode_matters = (mode & ~0220U) != (is_folder ? S_IFDIR | 0555U : S_IFREG | 0444U);
   fields.push_back({mode_matters ? Kind::content : Kind::serialization, "system", std::to_string(entry.host)});
   const bool follows_mode = ((dos & read_only) != 0) == ((mode & S_IWUSR) == 0);
   if (!follows_mode) fields.push_back({Kind::serialization, "read-only attribute", "contrary to the mode"});
-  fields.push_back({(dos & hidden_system_or_label) != 0 ? Kind::content : Kind::serialization, "MS-DOS attributes",
+  constexpr unsigned hidden_system_or_label = 0x0e;
+  constexpr unsigned folder = 0x10;
+  const bool attributes_matter = (dos & (hidden_system_or_label | (is_folder ? 0 : folder))) != 0;
+  fields.push_back({attributes_matter ? Kind::content : Kind::serialization, "MS-DOS attributes",
                     fmt::format("{:#x}", dos & ~read_only)});
 }
 
@@ -94,6 +102,12 @@ void add_local_header(const Entry& entry, const Header& local, const Fields& cen
 
 }  // namespace
 
+Access entry_access(const Entry& entry) {
+  Access access{mode_of(entry)};
+  if (!read_owner(entry.extra, access) && entry.local) read_owner(entry.local->extra, access);
+  return access;
+}
+
 Fields entry_fields(const Entry& entry) {
   Fields fields = {{Kind::size, "size", std::to_string(entry.size), true}};
   add_mode(entry, fields);
@@ -108,7 +122,7 @@ Fields entry_fields(const Entry& entry) {
   fields.push_back({Kind::compression, "marked as text", (entry.internal_attributes & 1U) != 0 ? "yes" : "no", true});
   fields.push_back({Kind::serialization, "other internal attributes", std::to_string(entry.internal_attributes >> 1U)});
   fields.push_back({Kind::content, "disk", std::to_string(entry.disk)});
-  if (!entry.comment.empty()) fields.push_back({Kind::text, "comment", std::string(entry.comment)});
+  if (!entry.comment.empty()) fields.push_back(comment_field(entry.comment));
   if (entry.gap_before != 0) fields.push_back({Kind::serialization, "gap before", std::to_string(entry.gap_before)});
 
   const Fields extra = extra_fields(entry.extra, entry);

@@ -156,6 +156,25 @@ std::optional<std::int64_t> unix_mtime(const Bytes& extra) {
   return std::nullopt;
 }
 
+bool read_owner(const Bytes& extra, Access& access) {
+  try {
+    if (const Bytes owner = find_extra(extra, owner_id); !owner.empty()) {
+      Reader reader(owner);
+      access.user.id = reader.number(std::min<std::size_t>(reader.skip(1).u8(), 8));
+      access.group.id = reader.number(std::min<std::size_t>(reader.u8(), 8));
+      return true;
+    }
+  } catch (const BadInput&) {
+    return false;
+  }
+  Bytes old = find_extra(extra, short_owner_id);
+  if (old.empty()) old = find_extra(extra, old_unix_id).clamp(8, 4);
+  if (old.size() < 4) return false;
+  access.user.id = Reader(old).u16();
+  access.group.id = Reader(old).skip(2).u16();
+  return true;
+}
+
 Fields extra_fields(const Bytes& extra, const Entry& entry) {
   if (extra.empty()) return {};
   Fields fields;

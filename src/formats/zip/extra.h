@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "formats/zip/archive.h"
+#include "model/access.h"
 
 namespace diffcause::zip {
 
@@ -17,6 +18,9 @@ Bytes find_extra(const Bytes& extra, unsigned id);
 
 /// The modification time in seconds since 1970, if a block holds it.
 std::optional<std::int64_t> unix_mtime(const Bytes& extra);
+
+/// Fills in the user and the group, and tells whether a block holds them.
+bool read_owner(const Bytes& extra, Access& access);
 
 /// All that `extra`, which belongs to either header of `entry`, says beyond what the entry's other fields do.
 Fields extra_fields(const Bytes& extra, const Entry& entry);

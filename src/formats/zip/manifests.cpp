@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "formats/zip/formats.h"
@@ -36,8 +37,8 @@ struct Parsed {
   std::string order;  ///< a line for each thing whose place has no meaning
   std::vector<ManifestDigest> digests;
 
-  void add(Kind kind, std::string name, std::string_view value) {
-    fields.push_back({kind, std::move(name), std::string(value), true});
+  void add(Kind kind, std::string name, std::string_view value, Reading reading = {}) {
+    fields.push_back({kind, std::move(name), std::string(value), true, std::move(reading)});
   }
 };
 
@@ -96,10 +97,22 @@ std::optional<Parsed> parse_record(std::string_view text) {
   return parsed;
 }
 
-Kind main_attribute_kind(std::string_view name) {
+Kind main_attribute_kind(std::string_view name, std::string_view value) {
   if (name == "Created-By" || name == "Generator" || name.starts_with("Build-Jdk")) return Kind::toolchain;
   if (name == "Built-By" || name == "Build-Host") return Kind::build_host;
-  return name == "Bnd-LastModified" ? Kind::build_time : Kind::text;
+  return name == "Bnd-LastModified" && parse_unsigned(value) ? Kind::build_time : Kind::text;
+}
+
+/// The attributes are those of the JAR specification, of Java agents, of OSGi, of Spring Boot and of wheels.
+Reading attribute_reading(const std::string& name) {
+  static const Regex loaded(
+      R"((?i)(^|-)Class(-?Path)?$|^(Add-(Opens|Exports)|Enable-Native-Access|Multi-Release|Automatic-Module-Name|Extension-List|)"
+      R"((Dynamic)?(Import|Export)-Package|(Require|Provide)-(Bundle|Capability)|Fragment-Host|Service-Component|)"
+      R"(Bundle-(Activator|NativeCode|SymbolicName|Version)|Spring-Boot-(Classes|Lib)|Tag|Build|Root-Is-Purelib)$)");
+  static const Regex access(R"((?i)^(Permissions|Sealed|Trusted-(Only|Library)|Can-[\w-]+|([\w-]+-)?Codebase)$)");
+  if (loaded.found_in(name)) return used_as(Use::loaded, name, "it decides which code is loaded");
+  if (access.found_in(name)) return used_as(Use::access, name, "it decides what the code may do");
+  return used_as(Use::setting, name, "it is an attribute of a manifest");
 }
 
 /// A line that starts with a space continues the one before it.
@@ -128,6 +141,7 @@ std::optional<Parsed> parse_manifest(std::string_view text) {
   Parsed parsed = start_parsing(text);
   std::string section;
   bool after_blank = false;
+  std::set<std::string> names;
   for (const std::string& line : joined_lines(text, parsed)) {
     if (line.empty()) {
       after_blank = true;
@@ -138,18 +152,22 @@ std::optional<Parsed> parse_manifest(std::string_view text) {
     if (colon == std::string::npos || line.find('\r') != std::string::npos) return std::nullopt;
     const std::string name = line.substr(0, colon);
     const std::string value = line.substr(colon + 2);
+    // Java takes the last of two that differ only in case, whose order the fields would not show.
+    if (after_blank) names.clear();
+    if (names.insert(name).second && !names.insert("/" + lower_case(name)).second) return std::nullopt;
     if (std::exchange(after_blank, false)) {
       if (name != "Name" || value.empty() || value.size() > longest_section_name) return std::nullopt;
       section = value;
       parsed.order += line + "\n";
     } else if (section.empty()) {
-      parsed.add(main_attribute_kind(name), name, value);
+      parsed.add(main_attribute_kind(name, value), name, value, attribute_reading(name));
       parsed.order += name + "\n";
     } else {
       const auto* known = std::ranges::find(digest_attributes, name, &Spelling::text);
       const std::optional<std::string> digest = known != digest_attributes.end() ? digest_as_hex(value) : std::nullopt;
       if (digest) parsed.digests.push_back({section, known->algorithm, *digest});
-      parsed.add(digest ? Kind::digest : Kind::text, fmt::format("{}, {}", section, name), digest.value_or(value));
+      parsed.add(digest ? Kind::digest : Kind::text, fmt::format("{}, {}", section, name), digest.value_or(value),
+                 digest ? Reading() : attribute_reading(name));
     }
   }
   return parsed;
@@ -199,6 +217,12 @@ bool is_signature_file(std::string_view text) {
            constexpr std::size_t longest_value = 128;
            return field.value.size() <= longest_value && (field.kind == Kind::digest || known.found_in(field.name));
          });
+}
+
+std::string lower_case(std::string_view name) {
+  std::string lower(name);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 bool is_wheel_record(std::string_view name) {

@@ -7,14 +7,15 @@
 #include <map>
 #include <set>
 
-#include "formats/data/asn1.h"
 #include "formats/entry.h"
+#include "formats/zip/consumers.h"
 #include "formats/zip/content.h"
 #include "formats/zip/entry_fields.h"
 #include "formats/zip/envelopes.h"
 #include "formats/zip/formats.h"
 #include "formats/zip/listing.h"
 #include "formats/zip/manifests.h"
+#include "formats/zip/signatures.h"
 #include "io/recompress.h"
 #include "io/text.h"
 
@@ -25,17 +26,31 @@ using namespace std::string_view_literals;
 
 /// What the members and views of one archive share.
 struct State {
+  explicit State(const File& file)
+      : archive(read_archive(file.bytes)),
+        consumer(archive, file.name),
+        signatures(archive),
+        problems(archive.entries.size()) {}
+
   Archive archive;
+  Consumer consumer;
+  Signatures signatures;
   std::vector<std::string> problems;  ///< for each entry, what opening it brought to light
 };
+
+bool starts_with_signature(const Bytes& bytes) {
+  return bytes.starts_with(local_signature) || bytes.starts_with(end_signature) || bytes.starts_with("PK\7\10PK\3\4") ||
+         bytes.starts_with("JM\1\0PK\3\4"sv) || bytes.has_at(4, central_signature) || bytes.starts_with("Cr24\2\0"sv) ||
+         bytes.starts_with("Cr24\3\0"sv);
+}
+
+/// Whatever holds a zip archive unchanged may end as that does.
+bool is_guess(const File& file) { return !starts_with_signature(file.bytes) && !file.bytes.starts_with("#!"); }
 
 bool recognises(const File& file) {
   const Bytes& bytes = file.bytes;
   if (bytes.size() < end_record_size) return false;
-  if (bytes.starts_with(local_signature) || bytes.starts_with(end_signature) || bytes.starts_with("PK\7\10PK\3\4") ||
-      bytes.starts_with("JM\1\0PK\3\4"sv) || bytes.has_at(4, central_signature) || bytes.starts_with("Cr24\2\0"sv) ||
-      bytes.starts_with("Cr24\3\0"sv))
-    return true;
+  if (starts_with_signature(bytes)) return true;
   // Behind a launcher script, say. A program with an archive at its end is first of all a program.
   constexpr std::array programs = {"\177ELF", "MZ", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"};
   if (std::ranges::any_of(programs, [&bytes](const char* start) { return bytes.starts_with(start); })) return false;
@@ -53,10 +68,7 @@ struct Role {
 std::optional<Role> role_of(std::string_view name) {
   if (name.starts_with("package/services/metadata/core-properties/") && name.ends_with(".psmdcp"))
     return Role{"/core properties", Kind::random};
-  if (is_in_meta_inf(name, ".SF")) return Role{"/signature file", Kind::signature};
-  if (is_in_meta_inf(name, ".RSA") || is_in_meta_inf(name, ".DSA") || is_in_meta_inf(name, ".EC"))
-    return Role{"/signature block", Kind::signature};
-  if (name == ".signature.p7s") return Role{"/package signature", Kind::signature};
+  if (const std::optional<std::string_view> key = signature_role(name)) return Role{*key, Kind::signature};
   return std::nullopt;
 }
 
@@ -66,10 +78,18 @@ Member make_member(const std::shared_ptr<State>& state, std::size_t index, Works
   Member member{.name = std::string(entry.name),
                 .key = role ? std::string(role->key) : "",
                 .listing = listing_line(entry),
-                .header = {entry.bytes}};
-  member.fields = [state, &entry, role] {
+                .header = {entry.bytes},
+                .access = entry_access(entry)};
+  const auto unless_false = [state, &entry, role, &workspace](Kind otherwise) {
+    const bool is_false = role->name_kind == Kind::signature && !state->signatures.is_true(entry, workspace);
+    return is_false ? otherwise : role->name_kind;
+  };
+  if (role && role->name_kind == Kind::signature)
+    member.presence = [unless_false] { return unless_false(Kind::presence); };
+  member.fields = [state, &entry, role, unless_false] {
     Fields fields = entry_fields(entry);
-    if (role) fields.push_back({role->name_kind, "name", std::string(entry.name), true});
+    state->consumer.add_demands(entry, fields);
+    if (role) fields.push_back({unless_false(Kind::content), "name", std::string(entry.name), true});
     return fields;
   };
   if (!entry.local) return member;
@@ -143,25 +163,6 @@ View wrong_digests_view(const std::shared_ptr<State>& state, Workspace& workspac
   return view;
 }
 
-/// A member that is named as a signature may be on one side only, where no comparison opens it.
-View false_signatures_view(const std::shared_ptr<State>& state, Workspace& workspace) {
-  const auto is_signature = [&workspace](const Entry& entry) {
-    const Bytes content = read_manifest(entry, workspace);
-    if (entry.name.ends_with(".SF")) return is_signature_file(content.view());
-    const std::optional<Asn1Object> object = read_asn1_object(content);
-    return object && !object->signature.empty() && object->encoded.size() == content.size();
-  };
-  return {.title = "members named as signatures", .fields = [state, is_signature] {
-            Fields fields;
-            for (const Entry& entry : state->archive.entries) {
-              const std::optional<Role> role = role_of(entry.name);
-              if (role && role->name_kind == Kind::signature && (!entry.local || !is_signature(entry)))
-                fields.push_back({Kind::content, std::string(entry.name), "not a signature"});
-            }
-            return fields;
-          }};
-}
-
 /// What could not be decoded is not accounted for by any content.
 View problems_view(const std::shared_ptr<State>& state) {
   return {.title = "unreadable members", .fields = [state] {
@@ -178,9 +179,8 @@ View problems_view(const std::shared_ptr<State>& state) {
 }
 
 void describe(const File& file, Description& out) {
-  const auto state = std::make_shared<State>(State{read_archive(file.bytes)});
+  const auto state = std::make_shared<State>(file);
   const Archive& archive = state->archive;
-  state->problems.resize(archive.entries.size());
   out.damage = archive.damage;
   if (archive.entries.empty() && archive.end_records.empty()) return;
 
@@ -201,7 +201,7 @@ void describe(const File& file, Description& out) {
   out.views.push_back({.title = "end of archive", .fields = [state] { return state->archive.end_fields; }});
   out.views.push_back(problems_view(state));
   out.views.push_back(wrong_digests_view(state, file.workspace));
-  out.views.push_back(false_signatures_view(state, file.workspace));
+  out.unpacking.rivals = [state] { return state->consumer.rivals(); };
 }
 
 }  // namespace
@@ -211,4 +211,5 @@ const diffcause::Format diffcause::zip_format = {.id = "zip",
                                                  .name = "ZIP archives",
                                                  .shape = Format::Shape::archive,
                                                  .recognises = zip::recognises,
-                                                 .describe = zip::describe};
+                                                 .describe = zip::describe,
+                                                 .is_guess = zip::is_guess};
