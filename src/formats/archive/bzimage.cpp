@@ -76,7 +76,10 @@ void describe(const File& file, Description& out) {
   if (const std::size_t pointer = reader.seek(version_pointer_at).u16(); pointer != 0) {
     const Bytes rest = file.bytes.clamp(sector_size + pointer, sector_size);
     covers.push_back(rest.slice(0, until_nul(rest.view()).size()));
-    fields.push_back({Kind::text, "release", std::string(covers.back().view())});
+    fields.push_back({.kind = Kind::text,
+                      .name = "release",
+                      .value = std::string(covers.back().view()),
+                      .reading = used_as(Use::record, "", "the boot protocol defines it as text for people")});
   }
 
   const std::size_t setup_sectors = file.bytes.at(header_start) == 0 ? 4 : file.bytes.at(header_start);

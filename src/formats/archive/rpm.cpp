@@ -15,6 +15,7 @@
 #include "formats/compressed/formats.h"
 #include "formats/entry.h"
 #include "io/decompress.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::rpm {
@@ -196,7 +197,8 @@ class HeaderFields {
 
   Fields read() && {
     const Bytes& lead = package_.lead;
-    add(Kind::text, "lead, name", escape_bytes(trim_end(lead.slice(10, 66).view(), {"\0", 1})));
+    add(Kind::text, "lead, name", escape_bytes(trim_end(lead.slice(10, 66).view(), {"\0", 1})),
+        used_as(Use::record, "", "rpm ignores the name in the lead"));
     add(Kind::content, "lead, version, type and architecture", to_hex(lead.slice(4, 6).view()));
     add(Kind::content, "lead, system and type of signature", to_hex(lead.slice(76, 4).view()));
     for (const Bytes& reserved : {lead.from(80), package_.signature.reserved, package_.header.reserved}) {
@@ -302,7 +304,8 @@ class HeaderFields {
   void add_requirements(const TagMeaning& meaning, Tag entry) {
     const std::vector<std::string> values = std::exchange(entry.values, {});
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (text_at(required_, i).starts_with("rpmlib(PayloadIs")) {
+      if (static const Regex codec(R"(^rpmlib\(PayloadIs(Bzip2|Lzma|Xz|Zstd)\)$)");
+          codec.found_in(text_at(required_, i))) {
         add(Kind::compression, meaning.name + " for the payload", values[i]);
       } else {
         entry.values.push_back(values[i]);

@@ -213,7 +213,7 @@ Reading tag_reading(const std::string& name) {
       R"(^(NAME|VERSION|RELEASE|EPOCH|OS|ARCH|PREFIXES|DIRNAMES|MODULARITYLABEL|PAYLOADFORMAT|)"
       R"((PROVIDE|REQUIRE|CONFLICT|OBSOLETE|RECOMMEND|SUGGEST|SUPPLEMENT|ENHANCE|TRIGGER)(NAME|VERSION))$)");
   static const Regex prose(R"(^(SUMMARY|DESCRIPTION|CHANGELOG(NAME|TEXT))$)");
-  static const Regex record(R"(^(PACKAGER|PLATFORM|COOKIE|FILECLASS|CLASSDICT)$)");
+  static const Regex record(R"(^(PACKAGER|PLATFORM|DISTURL|COOKIE|FILECLASS|CLASSDICT)$)");
   if (script.found_in(name)) return used_as(Use::executed, name, "rpm runs it");
   if (loaded.found_in(name)) return used_as(Use::loaded, name, "rpm chooses and installs packages by it");
   if (prose.found_in(name)) return used_as(Use::prose, name, "it describes the package to people");

@@ -31,7 +31,10 @@ Fields header_fields(const Bytes& header, const Bytes& data) {
   // The boot loader goes by the stated compression, whatever the data is.
   for (const char* name : {"operating system", "architecture", "type", "compression"})
     fields.push_back({Kind::content, name, std::to_string(reader.u8())});
-  fields.push_back({Kind::text, "name", escape_bytes(trim_end(reader.text(32), {"\0", 1}))});
+  fields.push_back({.kind = Kind::text,
+                    .name = "name",
+                    .value = escape_bytes(trim_end(reader.text(32), {"\0", 1})),
+                    .reading = used_as(Use::log, "", "U-Boot prints it")});
   return fields;
 }
 

@@ -81,6 +81,13 @@ Objection Readers::by_kernel(std::string_view refused, std::string_view start) c
   return is_archive ? doubt(fmt::format("if it is an initramfs, the kernel refuses {}", refused)) : Objection();
 }
 
+Objection Readers::against_padding(Codec codec, std::size_t size, std::string_view start) {
+  const bool is_refused =
+      codec == Codec::xz ? size % 4 != 0 : size != 0 && (codec == Codec::zstd || codec == Codec::lzma);
+  // The kernel skips zeros between the parts of an initramfs.
+  return is_refused && !is_cpio(start) ? certain("its decompressor fails on these zeros") : Objection();
+}
+
 Objection Readers::against_streams(Codec codec) const {
   return container_ == "deb" && codec != Codec::gzip ? certain("dpkg reads only the first stream") : Objection();
 }

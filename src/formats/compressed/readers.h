@@ -22,6 +22,8 @@ class Readers {
   [[nodiscard]] Objection by_kernel(std::string_view refused, std::string_view start) const;
   /// Against cutting the payload into several streams.
   [[nodiscard]] Objection against_streams(Codec codec) const;
+  /// Against so many zeros after the last stream.
+  static Objection against_padding(Codec codec, std::size_t size, std::string_view start);
 
  private:
   std::string path_;

@@ -130,8 +130,16 @@ void describe_wrapper(const Wrapper& wrapper, const File& file, Description& out
   out.views.push_back({.title = "compression header", .fields = [wrapper, frames, readers = Readers(file), start] {
                          return header_fields(wrapper, frames(), readers, *start);
                        }});
-  out.conclude = [bytes = file.bytes, progress](Description& description) {
-    description.claimed.push_back(progress->stopped ? bytes.slice(0, progress->consumed) : bytes);
+  out.conclude = [codec = wrapper.codec, bytes = file.bytes, progress, start](Description& description) {
+    const std::size_t end = progress->stopped ? progress->consumed : bytes.size();
+    description.claimed.push_back(bytes.slice(0, end));
+    const Bytes padding = bytes.from(end);
+    const Field field{.kind = Kind::serialization,
+                      .name = "after the last stream",
+                      .value = "zeros",
+                      .objection = Readers::against_padding(codec, padding.size(), *start)};
+    if (!field.objection.why.empty() && padding.all_zero())
+      description.views.push_back({.title = "padding", .fields = [field] { return Fields{field}; }});
   };
 }
 

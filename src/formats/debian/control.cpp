@@ -35,6 +35,8 @@ void describe(const File& file, Description& out) {
   out.views.push_back({.covers = {file.bytes},
                        .text = [bytes = file.bytes] { return std::string(bytes.view()); },
                        .fields = fields,
+                       // The fields hold the order of the lines within each.
+                       .has_free_order = [] { return true; },
                        .notes_order = true});
 }
 

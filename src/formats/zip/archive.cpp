@@ -154,6 +154,7 @@ class ArchiveReader {
       const Bytes copy = bytes_.clamp(end_.offset + end_.size, record.size());
       if (copy == record) archive_.end_records.push_back(copy);
       note(Kind::serialization, "directory", copy == record ? "first, with a copy of the end record" : "first");
+      archive_.end_fields.back().objection = doubt("few readers besides Mozilla's take a directory that comes first");
     } else {
       return false;
     }
@@ -188,8 +189,9 @@ class ArchiveReader {
                         (narrow.count == end_.count || narrow.count == UINT16_MAX);
     note(agrees ? Kind::serialization : Kind::content, "numbers beside Zip64", repeated.substr(1));
     const std::uint32_t disk = reader.seek(at - locator_size + 4).u32();
-    note(Kind::serialization, "Zip64",
-         fmt::format("versions {}, {} bytes, disk {} of {}", versions, record_size, disk, reader.skip(8).u32()));
+    const std::uint32_t disks = reader.skip(8).u32();
+    note(disk == 0 && disks <= 1 ? Kind::serialization : Kind::content, "Zip64",
+         fmt::format("versions {}, {} bytes, disk {} of {}", versions, record_size, disk, disks));
     if (stated_start != end_.offset + end_.size)
       note(Kind::content, "stated place of the Zip64 record", std::to_string(stated_start));
     return found;

@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::size_t longest_section_name = 1024;
 constexpr std::size_t usual_line_width = 72;
+constexpr std::size_t longest_line = 512;
 
 struct Spelling {
   DigestAlgorithm algorithm;
@@ -119,6 +120,7 @@ Reading attribute_reading(const std::string& name) {
 std::vector<std::string> joined_lines(std::string_view text, Parsed& parsed) {
   std::vector<std::string> lines;
   std::size_t width = 0;
+  std::size_t widest = 0;
   std::size_t wrapped_at = usual_line_width;
   for (const std::string_view whole_line : split_lines(text)) {
     const std::string_view line = without_ending(whole_line);
@@ -129,6 +131,11 @@ std::vector<std::string> joined_lines(std::string_view text, Parsed& parsed) {
       lines.emplace_back(line);
     }
     width = line.size();
+    widest = std::max(widest, whole_line.size());
+  }
+  if (widest > longest_line) {
+    parsed.add(Kind::serialization, "longest line", fmt::format("over {} bytes", longest_line));
+    parsed.fields.back().objection = certain("Java refuses a manifest with so long a line");
   }
   if (wrapped_at != usual_line_width) parsed.add(Kind::serialization, "wrapped at", std::to_string(wrapped_at));
   return lines;
