@@ -113,11 +113,16 @@ TEST_F(Packages, TheBuildIdInAnRpmsClassOfAFileFollowsTheFile) {
 
 TEST_F(Packages, OpensLz4LzipAndLzma) {
   sh("seq 100000 >long");
-  for (const char* compressor : {"lz4", "lz4 -l", "lz4 -BD -BX -B4", "lzip -0", "xz -0 --format=lzma"}) {
+  for (const auto& [compressor, suffix] : {std::pair{"lz4", "lz4"},
+                                           {"lz4 -l", "lz4"},
+                                           {"lz4 -BD -BX -B4", "lz4"},
+                                           {"lzip -0", "lz"},
+                                           {"xz -0 --format=lzma", "lzma"}}) {
     for_both(fmt::format("cat long $s/note | {} >$s.z", compressor));
     expect_note_changed("a.z b.z");
     sh("cat long a/note | gzip -1n >a.gz; { cat b.z; echo appended; } >more.z; head -c 999 b.z >cut.z");
-    EXPECT_EQ(verdict("a.z a.gz"), "noise-only: compression") << compressor;
+    sh(fmt::format("cp a.z a.{}", suffix));
+    EXPECT_EQ(verdict(fmt::format("a.{} a.gz", suffix)), "noise-only: compression") << compressor;
     EXPECT_THAT(report("b.z more.z"), HasSubstr("appended")) << compressor;
     EXPECT_THAT(report("b.z cut.z"), HasSubstr("cut short")) << compressor;
   }

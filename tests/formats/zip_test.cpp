@@ -71,7 +71,7 @@ TEST_F(Zip, ComparesMembersWhateverTheMethod) {
     EXPECT_THAT(report(fmt::format("0.zip new{}.zip", method)), AllOf(HasSubstr("-old\n"), HasSubstr("+new\n")));
   }
   EXPECT_EQ(verdict("8.zip 12.zip"), "noise-only: compression");
-  EXPECT_EQ(verdict("8.zip 14.zip"), "noise-only: compression");
+  EXPECT_EQ(verdict("8.zip 14.zip"), "unproven: compression");
 }
 
 TEST_F(Zip, ReadsZstdXzAndMozillasLayout) {
@@ -101,10 +101,10 @@ save('omni.ja', bytes(4) + directory + end + data[:at] + end)
 TEST_F(Zip, NamesTheUsualNoise) {
   pack("-X", "-1");
   EXPECT_EQ(verdict("a.zip b.zip"), "noise-only: compression");
-  sh("chmod 644 a/note; chmod 664 b/note");
+  sh("chmod -R g-w a; chmod -R g+w b");
   pack("-X");
   EXPECT_EQ(verdict("a.zip b.zip"), "noise-only: permissions");
-  sh("chmod 644 b/note; touch -d @1000000002 b/note");
+  sh("chmod -R g-w b; touch -d @1000000002 b/note");
   pack("");
   EXPECT_EQ(verdict("a.zip b.zip"), "noise-only: archive-mtime");
   EXPECT_THAT(report("a.zip b.zip"), HasSubstr("+note: mtime, seconds: 42"));

@@ -52,7 +52,8 @@ class Unpacked {
       const std::size_t parent = places_.parent(fate.place);
       const std::optional<std::size_t> folder = holder(parent);
       fate.lacks_folder = parent != 0 && !folder;
-      fate.is_blocked = parent != 0 && folder && steps[*folder].type != Type::directory;
+      fate.is_blocked =
+          parent != 0 && folder && steps[*folder].type != Type::directory && !steps[*folder].name.ends_with('/');
       if (step.type == Type::hard_link) fate.linked_to = holder(resolve(step.link_target));
       holders_[fate.place] = fates_.size() - 1;
     }

@@ -153,7 +153,8 @@ void add_fields(const Extension& extension, std::optional<std::int64_t> entry_mt
       {Kind::member_time, label + "header mtime", mtime == entry_mtime ? "that of the entry" : utc_time(mtime)});
   fields.push_back({Kind::serialization, label + "header name", header.name()});
   // Nothing is extracted with this owner.
-  fields.push_back({Kind::builder, label + "header owner",
+  const bool is_blank = header.number(at::uid) == 0 && header.number(at::gid) == 0;
+  fields.push_back({is_blank ? Kind::serialization : Kind::builder, label + "header owner",
                     fmt::format("{} ({}) {} ({})", header.text(at::user), header.number(at::uid),
                                 header.text(at::group), header.number(at::gid))});
   fields.push_back(
