@@ -13,6 +13,7 @@ namespace diffcause {
 struct MemberDigest {
   std::string left;
   std::string right;
+  std::string member;
 };
 
 /// The title of the side that lacks a member.

@@ -13,9 +13,9 @@ namespace diffcause {
 enum class Use {
   comment,   ///< the language skips it
   prose,     ///< the text of a document, which only people read
-  log,       ///< a line of a log, or text that a program only prints
-  record,    ///< a specification defines it as a note of how the file was made, as with __FILE__ in an assertion
+  record,    ///< a note of how the file was made: a line of a log, __FILE__ in an assertion, a field specified as such
   debug,     ///< describes the code to a debugger
+  log,       ///< a program only prints it
   unknown,   ///< nothing is known of the place
   data,      ///< a program or table holds it, and no use of it is understood
   tested,    ///< a program compares it with something, or parses it
@@ -25,7 +25,7 @@ enum class Use {
   access,    ///< decides who may do what
 };
 
-/// Whether nothing acts on a value of this use.
+/// Whether no program acts on a value of this use, except to show it.
 constexpr bool is_inert(Use use) { return use < Use::unknown; }
 
 /// A stretch of a value that has one use.
