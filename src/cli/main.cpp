@@ -15,7 +15,7 @@
 #include "compare/compare.h"
 #include "io/tasks.h"
 #include "io/text.h"
-#include "report/stored/load.h"
+#include "import/load.h"
 
 namespace diffcause {
 namespace {

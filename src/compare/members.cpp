@@ -187,6 +187,7 @@ class MemberComparison {
         if (outcome.node.empty() && outcome.node.gaps.empty() && outcome.changes.shown.empty() &&
             outcome.changes.unshown.empty())
           return;
+        for (MemberDigest& digest : outcome.digests) digest.member = (job.left ? job.left : job.right)->name;
         const std::scoped_lock lock(mutex_);
         outcomes_.emplace(job.place, std::move(outcome));
       });

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "explain/cause.h"
+#include "model/cause.h"
 #include "model/difference.h"
 
 namespace diffcause {

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "explain/cause.h"
+#include "model/cause.h"
 
 namespace diffcause {
 

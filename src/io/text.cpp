@@ -47,6 +47,12 @@ std::string_view trim_end(std::string_view text, std::string_view characters) {
 
 std::string_view until_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = is_letter(c) ? static_cast<char>(c | ' ') : c;
+  return lower;
+}
+
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::size_t common_prefix_size(std::string_view left, std::string_view right) {

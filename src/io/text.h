@@ -17,6 +17,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text, std::string_view characters = " \t\r\n");
 std::string_view trim_end(std::string_view text, std::string_view characters = " \t\r\n");
 std::string_view until_nul(std::string_view text);
+/// `text` with its ASCII letters in lower case.
+std::string lower_case(std::string_view text);
 /// What follows the last slash.
 std::string_view base_name(std::string_view path);
 

@@ -48,10 +48,4 @@ std::string stem_for(std::string_view name, std::size_t hidden_letters) {
   return stem + "%~" + hex_digest(DigestAlgorithm::sha256, Bytes(std::string(name))).substr(0, digest_digits);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string out;
-  for (const char c : text) out += is_letter(c) ? static_cast<char>(c | ' ') : c;
-  return out;
-}
-
 }  // namespace diffcause

@@ -21,7 +21,4 @@ std::string percent_decoded(std::string_view text);
 /// option. Different names give different stems. The first `hidden_letters` letters are encoded too.
 std::string stem_for(std::string_view name, std::size_t hidden_letters = 0);
 
-/// `text` with ASCII letters in lower case.
-std::string lower_case(std::string_view text);
-
 }  // namespace diffcause

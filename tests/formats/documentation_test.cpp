@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "explain/cause.h"
+#include "model/cause.h"
 #include "formats/registry.h"
 #include "io/text.h"
 #include "support/sandbox.h"

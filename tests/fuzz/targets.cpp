@@ -16,7 +16,7 @@
 #include "report/html/html_report.h"
 #include "report/json_report.h"
 #include "report/markup_reports.h"
-#include "report/stored/load.h"
+#include "import/load.h"
 #include "report/text_report.h"
 
 namespace diffcause::fuzz {

@@ -249,6 +249,22 @@ bool recognises(const File& file) {
   }
 }
 
+/// What the readers of JSON insist on, beyond its grammar.
+void object_to_spelling(const File& file, PrettyFile& pretty) {
+  pretty.against_order = base_name(file.name) == "package.json"
+                             ? certain("Node takes the first of a package's exports that fits")
+                             : doubt("most readers of JSON keep the order of keys, and some act on it");
+  const bool is_read_by_line = file.name.ends_with(".jsonl") || file.name.ends_with(".ndjson");
+  for (Field& field : pretty.spelling) {
+    if (is_read_by_line) field.objection = certain("its readers take each line for a whole value");
+  }
+  if (file.bytes.starts_with(byte_order_mark)) {
+    pretty.spelling.push_back({.name = "byte order mark",
+                               .value = "present",
+                               .objection = certain("many readers of JSON refuse a byte order mark")});
+  }
+}
+
 void describe(const File& file, Description& out) {
   Spelling spelling;
   const auto root = std::make_shared<const Value>(Parser(file.bytes.view(), &spelling).document());
@@ -261,7 +277,8 @@ void describe(const File& file, Description& out) {
                     .spelling = spelling.take_fields()};
   print(*root, 0, &pretty.unsorted_names, pretty.sorted);
   pretty.sorted += '\n';
-  describe_pretty(file, std::move(pretty), "keys", out);
+  object_to_spelling(file, pretty);
+  describe_pretty(file, std::move(pretty), "keys", language_named("json"), out);
 }
 
 }  // namespace

@@ -56,24 +56,24 @@ std::string_view Spelling::abstract_gap(std::string_view gap, std::size_t depth)
   return new_line;
 }
 
-void describe_pretty(const File& file, PrettyFile pretty, std::string_view names, Description& out) {
+void describe_pretty(const File& file, PrettyFile pretty, std::string_view names, const Language& language,
+                     Description& out) {
   const auto shared = std::make_shared<const PrettyFile>(std::move(pretty));
   out.claimed.push_back(file.bytes);
-  out.views.push_back({.title = "Pretty-printed", .text = [shared] { return shared->sorted; }});
+  out.views.push_back(
+      {.title = "Pretty-printed", .text = [shared] { return shared->sorted; }, .read = read_as(language)});
   out.views.push_back({.title = "Pretty-printed",
                        .kind = Kind::content_order,
                        .depends_on = {Bytes(shared->unsorted_names)},
                        .text = shared->as_ordered,
+                       .objection = shared->against_order,
                        .notes_order = true,
                        .only_alone = true});
-  // Beside other changes, a new order cannot be told from a new name.
+  // Beside other changes, this is all that shows of another order.
+  std::string unsorted = shared->unsorted_names;
+  std::erase(unsorted, '\n');
   out.views.push_back({.kind = Kind::echo,
-                       .text =
-                           [shared] {
-                             std::string unsorted = shared->unsorted_names;
-                             std::erase(unsorted, '\n');
-                             return unsorted;
-                           },
+                       .text = [unsorted] { return unsorted; },
                        .summary = fmt::format("The sequence of {} differs.", names)});
   out.views.push_back({.title = "spelling", .kind = Kind::serialization, .fields = [shared] {
                          Fields fields = shared->spelling;

@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "formats/format.h"
+#include "formats/language/language.h"
 
 namespace diffcause {
 
@@ -57,9 +58,11 @@ struct PrettyFile {
   std::function<std::string()> as_ordered;  ///< with each of them on a line, in the file's order
   std::string unsorted_names;  ///< the names in each group that is out of order, and a newline for any other
   Fields spelling;
+  Objection against_order;  ///< holds against any other order of the keys or attributes
 };
 
 /// Adds the views that JSON and XML share. `names` is what the format calls the things that it sorts.
-void describe_pretty(const File& file, PrettyFile pretty, std::string_view names, Description& out);
+void describe_pretty(const File& file, PrettyFile pretty, std::string_view names, const Language& language,
+                     Description& out);
 
 }  // namespace diffcause

@@ -271,7 +271,7 @@ void describe(const File& file, Description& out) {
   const auto document = std::make_shared<const Document>(parse(file.bytes));
   PrettyFile pretty = Printer(true).print(*document);
   pretty.as_ordered = [document] { return Printer(false).print(*document).sorted; };
-  describe_pretty(file, std::move(pretty), "attributes", out);
+  describe_pretty(file, std::move(pretty), "attributes", language_named("markup"), out);
 }
 
 }  // namespace

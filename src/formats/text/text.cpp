@@ -4,6 +4,8 @@
 
 #include "io/encoding.h"
 #include "io/workspace.h"
+#include "formats/language/language.h"
+#include "formats/text/line_order.h"
 
 namespace diffcause {
 namespace {
@@ -22,8 +24,20 @@ void describe(const File& file, Description& out) {
       encoding == "us-ascii" || encoding == "utf-8" || encoding == "unknown-8bit" || encoding == "ebcdic";
   const Bytes text = as_it_is ? file.bytes : Bytes(to_utf8(file.bytes, encoding));
   out.claimed.push_back(file.bytes);
-  out.views.push_back({.depends_on = {text}, .text = [text] { return std::string(text.view()); }, .notes_order = true});
-  out.views.push_back({.title = "encoding", .kind = Kind::encoding, .text = [encoding] { return encoding + "\n"; }});
+  const std::string path = inner_path(file);
+  const Language& language = language_of(path, text.view());
+  out.views.push_back({.depends_on = {text},
+                       .text = [text] { return std::string(text.view()); },
+                       .read = read_as(language),
+                       .has_free_order = [path, text] { return has_free_line_order(path, text.view()); },
+                       .notes_order = true});
+  // ASCII turns into UTF-8 by gaining a character, which is judged where it stands.
+  const Field meaning{is_inert(language.rest) ? Kind::encoding : Kind::content, "encoding",
+                      encoding == "us-ascii" ? "utf-8" : encoding, true};
+  out.views.push_back({.title = "encoding",
+                       .kind = Kind::echo,
+                       .text = [encoding] { return encoding + "\n"; },
+                       .fields = [meaning] { return Fields{meaning}; }});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "formats/zip/manifests.h"
 #include "formats/zip/signatures.h"
+#include "io/text.h"
 
 namespace diffcause::zip {
 namespace {

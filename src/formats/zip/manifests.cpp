@@ -226,12 +226,6 @@ bool is_signature_file(std::string_view text) {
          });
 }
 
-std::string lower_case(std::string_view name) {
-  std::string lower(name);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 bool is_wheel_record(std::string_view name) {
   return name.ends_with(".dist-info/RECORD") && std::ranges::count(name, '/') == 1;
 }

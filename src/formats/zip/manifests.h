@@ -12,9 +12,6 @@ namespace diffcause::zip {
 
 constexpr std::string_view jar_manifest_name = "META-INF/MANIFEST.MF";
 
-/// Of ASCII letters only.
-std::string lower_case(std::string_view name);
-
 bool is_wheel_record(std::string_view name);
 /// Whether `name` lies directly in META-INF, and ends with `suffix`.
 bool is_in_meta_inf(std::string_view name, std::string_view suffix);

@@ -1,4 +1,4 @@
-#include "report/stored/lines.h"
+#include "import/lines.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>

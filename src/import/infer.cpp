@@ -9,8 +9,8 @@
 #include "explain/changes.h"
 #include "io/regex.h"
 #include "io/text.h"
-#include "report/stored/lines.h"
-#include "report/stored/load.h"
+#include "import/lines.h"
+#include "import/load.h"
 
 namespace diffcause {
 namespace {

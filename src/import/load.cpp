@@ -1,4 +1,4 @@
-#include "report/stored/load.h"
+#include "import/load.h"
 
 #include <fmt/core.h>
 

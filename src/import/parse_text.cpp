@@ -6,7 +6,7 @@
 #include "io/errors.h"
 #include "io/matches.h"
 #include "io/text.h"
-#include "report/stored/load.h"
+#include "import/load.h"
 
 namespace diffcause {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/errors.h"
-#include "report/stored/load.h"
+#include "import/load.h"
 
 namespace diffcause {
 namespace {

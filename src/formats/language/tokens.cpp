@@ -1,0 +1,187 @@
+// One tokenizer for all languages of the family of C, Python and Lisp, driven by their comments and quotes. The
+// mistake that must not happen is to take code for a comment, so it knows each way in which the opening of a comment
+// can stand inside something else: strings, characters, regular expressions and here-documents.
+
+#include "formats/language/tokens.h"
+
+#include <algorithm>
+
+#include "io/regex.h"
+#include "io/text.h"
+
+namespace diffcause::language {
+namespace {
+
+using Type = Token::Type;
+constexpr std::size_t npos = std::string_view::npos;
+// Minified code is where the tokenizer errs most, and it has no comments at the ends of its long lines.
+constexpr std::size_t longest_trailing_comment = 500;
+constexpr std::size_t longest_pattern = 500;
+
+constexpr bool is_among(char c, std::string_view characters) { return characters.find(c) != npos; }
+
+class Tokenizer {
+ public:
+  Tokenizer(std::string_view text, const Syntax& syntax, Readings& out) : text_(text), syntax_(syntax), out_(out) {
+    const auto note = [this](const Delimiters& kind) {
+      if (!kind.open.empty()) may_open_.at(static_cast<std::uint8_t>(kind.open.front())) = true;
+    };
+    std::ranges::for_each(syntax.comments, note);
+    std::ranges::for_each(syntax.strings, note);
+  }
+
+  std::vector<Token> run() {
+    while (at_ < text_.size()) {
+      const char c = text_[at_];
+      if (c == ' ' || c == '\t' || c == '\r') {
+        ++at_;
+      } else if (c == '\n') {
+        end_line();
+      } else if (!may_open_.at(static_cast<std::uint8_t>(c)) || !(take_comment() || take_string())) {
+        is_word_character(c) ? take_word() : take_symbol();
+      }
+    }
+    return std::move(tokens_);
+  }
+
+ private:
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
+  [[nodiscard]] bool starts_line() const { return tokens_.size() == tokens_before_line_; }
+
+  void add(Type type, std::size_t size) {
+    tokens_.push_back({text_.substr(at_, size), type, parent_});
+    at_ += tokens_.back().text.size();
+  }
+
+  [[nodiscard]] bool continues_statement() const {
+    const Token& last = tokens_.back();
+    const std::size_t next = text_.find_first_not_of(" \t\r", at_ + 1);
+    if (last.text == "\\" || in_directive_) return last.text == "\\";
+    return last.type == Type::symbol || (parent_ != Token::none && tokens_[parent_].text != "{") ||
+           (next != npos && is_among(text_[next], ".+?:&|<>=") && !text_.substr(next).starts_with("<?"));
+  }
+
+  void end_line() {
+    if (!tokens_.empty() && tokens_.back().type != Type::end && !continues_statement()) {
+      add(Type::end, 1);
+      in_directive_ = false;
+    } else {
+      ++at_;
+    }
+    if (!heredoc_.empty()) take_heredoc();
+    tokens_before_line_ = tokens_.size();
+  }
+
+  void take_heredoc() {
+    std::string_view lines = rest();
+    while (!lines.empty() && trim(take_line(lines), " \t;,)") != heredoc_) {
+    }
+    heredoc_ = {};
+    add(Type::literal, rest().size() - lines.size());
+    add(Type::end, 0);
+  }
+
+  bool take_comment() {
+    const auto* kind = std::ranges::find_if(
+        syntax_.comments, [this](const Delimiters& known) { return !known.open.empty() && rest().starts_with(known.open); });
+    if (kind == syntax_.comments.end()) return false;
+    const char before = at_ == 0 ? '\n' : text_[at_ - 1];
+    // `$#list` and `s#a#b#` are no comments, and documentation starts only at the start of a line.
+    if ((kind->open == "#" && !is_among(before, " \t\n")) || (kind->open.front() == '=' && before != '\n')) return false;
+    const std::size_t close = text_.find(kind->close, at_ + kind->open.size());
+    const std::size_t end = close == npos ? text_.size() : close + (kind->close == "\n" ? 0 : kind->close.size());
+    const bool is_doubtful = kind->close == "\n" ? !starts_line() && end - at_ > longest_trailing_comment
+                                                 : close == npos && kind->open.front() != '=';
+    if (!is_doubtful) out_.add_comment(text_.substr(at_, end - at_));
+    at_ = end;
+    return true;
+  }
+
+  bool take_string() {
+    const auto* kind = std::ranges::find_if(
+        syntax_.strings, [this](const Delimiters& known) { return !known.open.empty() && rest().starts_with(known.open); });
+    if (kind == syntax_.strings.end()) return false;
+    std::size_t end = at_ + kind->open.size();
+    for (; end < text_.size() && (text_[end] != '\n' || kind->spans_lines); ++end) {
+      if (text_[end] == kind->close.front() && text_.substr(end).starts_with(kind->close)) {
+        end += kind->close.size();
+        break;
+      }
+      if (text_[end] == '\\' && kind->has_escapes) ++end;
+    }
+    add(Type::literal, end - at_);
+    return true;
+  }
+
+  void take_word() {
+    const std::string_view text = rest();
+    add(is_digit(text.front()) ? Type::literal : Type::word, std::ranges::find_if_not(text, is_word_character) - text.begin());
+  }
+
+  [[nodiscard]] bool expects_operand() const {
+    if (tokens_.empty()) return true;
+    const Token& last = tokens_.back();
+    return last.type == Type::word ? is_one_of(last.text, "return case typeof in if unless when and or not split grep m qr s")
+                                   : last.type != Type::literal && last.type != Type::close;
+  }
+
+  /// The size of the character or regular expression that starts here, if one does.
+  [[nodiscard]] std::size_t literal_size() const {
+    static const Regex character(R"(\A'(?:\\.[^'\n]{0,8}|[^\\'\n][\x80-\xbf]{0,3})')");
+    static const Regex pattern(R"(\A/(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\[\n])++/)");
+    const Regex* literal = text_[at_] == '\'' && syntax_.has_characters                   ? &character
+                           : text_[at_] == '/' && syntax_.has_patterns && expects_operand() ? &pattern
+                                                                                            : nullptr;
+    return literal == nullptr ? 0 : literal->find(rest().substr(0, longest_pattern)).value_or("").size();
+  }
+
+  void close_bracket() {
+    const std::uint32_t open = parent_;
+    if (open != Token::none) {
+      parent_ = tokens_[open].parent;
+      tokens_[open].partner = static_cast<std::uint32_t>(tokens_.size());
+    }
+    add(Type::close, 1);
+    tokens_.back().partner = open;
+  }
+
+  void take_symbol() {
+    static const Regex heredoc(R"(\A<<<?[~-]?(?:(?= ?["']) ?["']\K\w+|\K[A-Z_]\w*))");
+    const char c = text_[at_];
+    if (c == '<' && syntax_.has_heredocs && heredoc_.empty()) heredoc_ = heredoc.find(rest().substr(0, 80)).value_or("");
+    if (c == '#' && syntax_.has_preprocessor && starts_line()) in_directive_ = true;
+
+    if (is_among(c, "([{")) {
+      add(Type::open, 1);
+      parent_ = static_cast<std::uint32_t>(tokens_.size() - 1);
+    } else if (is_among(c, ")]}")) {
+      close_bracket();
+    } else if (c == ',' || c == ';') {
+      add(Type::end, 1);
+    } else if (const std::size_t size = literal_size(); size > 0) {
+      add(Type::literal, size);
+    } else {
+      const bool is_double = is_among(c, "=!<>:-&|") && is_one_of(rest().substr(0, 2), "== != <= >= => := :: <- -> << && ||");
+      add(Type::symbol, is_double ? 2 : 1);
+    }
+  }
+
+  std::string_view text_;
+  const Syntax& syntax_;
+  Readings& out_;
+  std::array<bool, 256> may_open_{};
+  std::vector<Token> tokens_;
+  std::size_t at_ = 0;
+  std::size_t tokens_before_line_ = 0;
+  std::uint32_t parent_ = Token::none;
+  bool in_directive_ = false;
+  std::string_view heredoc_;  ///< the word that ends the one that starts on the next line
+};
+
+}  // namespace
+
+std::vector<Token> tokens_of(std::string_view text, const Syntax& syntax, Readings& out) {
+  return Tokenizer(text, syntax, out).run();
+}
+
+}  // namespace diffcause::language
