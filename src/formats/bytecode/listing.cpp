@@ -1,11 +1,30 @@
 #include "formats/bytecode/listing.h"
 
+#include <algorithm>
+
 #include "io/errors.h"
 #include "io/text.h"
 
 namespace diffcause::bytecode {
+namespace {
 
-std::string_view Listing::add_string(std::string_view value) {
+/// Seconds or milliseconds since 1970, or a date and perhaps a time without separators.
+bool could_be_time(std::string_view number) {
+  const std::string_view whole = number.substr(0, number.find('.'));
+  if (whole.size() == 8 || whole.size() == 12 || whole.size() == 14) return whole.starts_with("20");
+  return (whole.size() == 10 || whole.size() == 13) && (whole.front() == '1' || whole.front() == '2');
+}
+
+}  // namespace
+
+std::string Listing::add_number(std::string value, Flow::Node node) {
+  if (!could_be_time(value)) return value;
+  add_string(value, node);
+  return "<number>";
+}
+
+std::string_view Listing::add_string(std::string_view value, Flow::Node node) {
+  nodes.emplace_back(strings.size(), node);
   strings.append(escape_bytes(value)).push_back('\n');
   return "<string>";
 }
@@ -13,6 +32,14 @@ std::string_view Listing::add_string(std::string_view value) {
 void Listing::describe(Description& out) && {
   out.views.push_back(text_view("bytecode", Kind::code, std::move(code)));
   out.views.push_back(text_view("strings", Kind::text, std::move(strings)));
+  out.views.back().read = [flow = flow, nodes = std::move(nodes)](std::string_view, std::span<const Range> lines) {
+    std::vector<Reading> readings;
+    for (const Range& line : lines) {
+      const auto found = std::ranges::lower_bound(nodes, std::pair(line.begin, Flow::nowhere));
+      readings.push_back(flow->reading(found == nodes.end() ? Flow::nowhere : found->second));
+    }
+    return readings;
+  };
   std::string values;
   for (const Field& field : fields) values.append(field.name).append(1, '\0').append(field.value).append(1, '\0');
   out.views.push_back({.title = "properties",

@@ -3,25 +3,31 @@
 // What the bytecode formats share. A listing has every reference resolved and every address replaced by a label,
 // so it does not change when a table is renumbered. Its string constants stand apart from its instructions,
 // because a changed instruction is always code, while a changed string may be no more than a date or a path.
+// So do numbers that could be times. Whether such a change matters depends on where the constant goes: see flow.h.
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "formats/bytecode/flow.h"
 #include "formats/format.h"
 #include "io/allowance.h"
 
 namespace diffcause::bytecode {
 
 struct Listing {
+  std::shared_ptr<Flow> flow;  ///< of the whole file
   std::string code;
-  std::string strings;  ///< one line for each `<string>` in `code`
+  std::string strings;                                    ///< one line for each `<string>` or `<number>` in `code`
+  std::vector<std::pair<std::size_t, Flow::Node>> nodes;  ///< where each of those lines starts, and its value
   Fields fields;
 
-  /// Returns what stands for it in `code`.
-  std::string_view add_string(std::string_view value);
-  /// Adds the views of all three.
+  /// Both return what stands for it in `code`.
+  std::string_view add_string(std::string_view value, Flow::Node node);
+  std::string add_number(std::string value, Flow::Node node);
+  /// Adds the views of the code, the strings and the fields. The flow must be settled before they are compared.
   void describe(Description& out) &&;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "io/digest.h"
 #include "io/text.h"
@@ -17,7 +18,8 @@ namespace {
 //   p  an address              r  an address and a length    /  starts a line, and reads nothing
 //   a  an annotation           e  an annotation's value      t  the target of a type annotation
 //   v  a type in a frame       A  attributes                 #  starts a line with the number of the item
-//   I  what Scala may inline
+//   I  what Scala may inline   u  a constant that is text    n  the name that the next constants are bound to
+//   l  the number of a local   P  the name of a parameter    m  the version of this module
 //   [...], (...)  a count of two bytes or one, and that many of what they enclose
 struct Attribute {
   std::string_view name;
@@ -27,9 +29,9 @@ struct Attribute {
 
 constexpr auto attributes = std::to_array<Attribute>({
     {"LineNumberTable", "[p2]", true},
-    {"LocalVariableTable", "[rcc2]", true},
-    {"LocalVariableTypeTable", "[rcc2]", true},
-    {"SourceFile", "c", true},
+    {"LocalVariableTable", "[ruul]", true},
+    {"LocalVariableTypeTable", "[ruul]", true},
+    {"SourceFile", "u", true},
     {"SourceDebugExtension", "*", true},
     {"AnnotationDefault", "e"},
     {"BootstrapMethods", "[#c[c]]"},
@@ -38,8 +40,8 @@ constexpr auto attributes = std::to_array<Attribute>({
     {"EnclosingMethod", "cc"},
     {"Exceptions", "[c]"},
     {"InnerClasses", "[/cccf]"},
-    {"MethodParameters", "(cf)", true},
-    {"Module", "cfs[/cfV][/cf[c]][/cf[c]][/c][/c[c]]"},
+    {"MethodParameters", "(Pf)"},
+    {"Module", "cfm[/cfV][/cf[c]][/cf[c]][/c][/c[c]]"},
     {"ModuleHashes", "c[/c[1]]"},
     {"ModuleMainClass", "c"},
     {"ModulePackages", "[/c]"},
@@ -48,7 +50,7 @@ constexpr auto attributes = std::to_array<Attribute>({
     {"NestHost", "c"},
     {"NestMembers", "[/c]"},
     {"PermittedSubclasses", "[/c]"},
-    {"Record", "[/ccA]"},
+    {"Record", "[/ncA]"},
     {"RuntimeInvisibleAnnotations", "[/a]"},
     {"RuntimeInvisibleParameterAnnotations", "(/[a])"},
     {"RuntimeInvisibleTypeAnnotations", "[/t(11)a]"},
@@ -79,6 +81,13 @@ std::size_t closing_bracket(std::string_view pattern) {
 
 }  // namespace
 
+AttributeWriter::AttributeWriter(Pool& pool, Listing& listing, std::string_view class_name, std::string_view method)
+    : pool_(pool),
+      listing_(listing),
+      scope_(simple_name(class_name)),
+      method_(method),
+      destination_(method.empty() ? Flow::nowhere : listing.flow->binding(scope_, method)) {}
+
 const Instructions& AttributeWriter::instructions(const Reader& reader) const {
   if (instructions_ == nullptr) reader.fail("an address stands outside any code");
   return *instructions_;
@@ -96,7 +105,10 @@ void AttributeWriter::write(Reader& reader, std::string_view pattern, int depth)
     const std::size_t count = pattern.front() == '[' ? reader.u16() : reader.u8();
     word("[");
     for (std::size_t i = 0; i < count; ++i) {
-      if (item.starts_with('#')) listing_.code += fmt::format("\n  {}:", i);
+      if (item.starts_with('#')) {
+        listing_.code += fmt::format("\n  {}:", i);
+        destination_ = bootstrap_node(*listing_.flow, i);
+      }
       write(reader, item, depth + 1);
     }
     listing_.code += count > 0 && (item.starts_with('/') || item.starts_with('#')) ? "\n]" : " ]";
@@ -106,20 +118,30 @@ void AttributeWriter::write(Reader& reader, std::string_view pattern, int depth)
 
 void AttributeWriter::write_item(Reader& reader, char letter, int depth) {
   switch (letter) {
-    case 'c': return word(pool_.spell(reader.u16(), listing_));
+    case 'c': return word(pool_.spell(reader.u16(), listing_, destination_));
+    case 'u': return word("'" + as_word(pool_.utf8(reader.u16())) + "'");
+    case 'n':
+      destination_ = listing_.flow->binding(scope_, pool_.utf8(Reader(reader).u16()));
+      return write(reader, "u", depth);
+    case 'm': destination_ = listing_.flow->binding("module", "version"); return write(reader, "s", depth);
+    case 'P': names_parameters_ = names_parameters_ || Reader(reader).u16() != 0; return write(reader, "c", depth);
+    case 'l':
+      if (const unsigned local = Reader(reader).u16(); local >= locals_)
+        listing_.fields.push_back({Kind::content, "a local that does not exist", std::to_string(local)});
+      return write(reader, "2", depth);
     case '1': return word(std::to_string(reader.u8()));
     case '2': return word(std::to_string(reader.u16()));
     case 'f': return word(fmt::format("flags={:#x}", reader.u16()));
     case '*': return word(escape_bytes(reader.text(reader.remaining())));
-    case 'p': return word(instructions(reader).ordinal(reader.u16()));
-    case 'a': return write(reader, "c[ce]", depth);
+    case 'p': return write_address(reader, reader.u16());
+    case 'a': return write_annotation(reader, depth);
     case 'e': return write_element_value(reader, depth);
     case 't': return write_type_target(reader, depth);
     case 'A': return write_attributes(reader, depth);
     case '/': listing_.code += "\n "; break;
     case 's': {
       const std::uint16_t index = reader.u16();
-      return word(index == 0 ? "none" : listing_.add_string(pool_.utf8(index)));
+      return word(index == 0 ? "none" : pool_.spell_text(index, listing_, destination_));
     }
     case 'V':
       if (const std::uint16_t index = reader.u16(); index != 0) {
@@ -130,8 +152,8 @@ void AttributeWriter::write_item(Reader& reader, char letter, int depth) {
       break;
     case 'r': {
       const std::int64_t start = reader.u16();
-      word(instructions(reader).ordinal(start));
-      return word(instructions(reader).ordinal(start + reader.u16()));
+      write_address(reader, start);
+      return write_address(reader, start + reader.u16());
     }
     case 'I': {
       // A version and flags, which say whether a type of `this` and a single abstract method come before the methods.
@@ -149,6 +171,21 @@ void AttributeWriter::write_item(Reader& reader, char letter, int depth) {
     }
     default: break;
   }
+}
+
+void AttributeWriter::write_address(const Reader& reader, std::int64_t address) {
+  word(instructions(reader).ordinal(address));
+  // The JVM checks even the tables that are meant for a debugger, and refuses the class.
+  if (!instructions(reader).is_boundary(address))
+    listing_.fields.push_back({Kind::content, "an address of no instruction", std::to_string(address)});
+}
+
+void AttributeWriter::write_annotation(Reader& reader, int depth) {
+  const Flow::Node destination = destination_;
+  const std::string_view scope = std::exchange(scope_, simple_name(pool_.utf8(Reader(reader).u16())));
+  write(reader, "u[ne]", depth);
+  scope_ = scope;
+  destination_ = destination;
 }
 
 void AttributeWriter::write_element_value(Reader& reader, int depth) {
@@ -200,14 +237,16 @@ void AttributeWriter::write_frames(Reader& reader, int depth) {
 
 void AttributeWriter::write_code(Reader& reader, int depth) {
   const unsigned stack = reader.u16();
-  listing_.code += fmt::format(" stack={} locals={}\n", stack, reader.u16());
+  locals_ = reader.u16();
+  listing_.code += fmt::format(" stack={} locals={}\n", stack, locals_);
   Instructions code(reader.bytes(reader.u32()));
   std::vector<std::array<std::uint16_t, 4>> handlers;
   for (unsigned count = reader.u16(); count > 0; --count) {
     handlers.push_back({reader.u16(), reader.u16(), reader.u16(), reader.u16()});
     for (std::size_t i = 0; i < 3; ++i) code.add_label(handlers.back().at(i));
   }
-  code.write(pool_, listing_);
+  Tracer tracer(pool_, *listing_.flow, fmt::format("{}.{}", scope_, shortened(method_)), destination_);
+  code.write(pool_, listing_, tracer);
   for (const auto& [start, end, target, type] : handlers) {
     listing_.code += fmt::format("try {} to {}: {} catches {}\n", code.label(start), code.label(end),
                                  code.label(target), pool_.spell(type, listing_));
@@ -256,8 +295,7 @@ void AttributeWriter::add_debug_fields(std::string_view owner, DebugTables& tabl
 
 Fields debug_summary(const DebugTables& tables) {
   Fields fields;
-  for (const char* name :
-       {"SourceFile", "SourceDebugExtension", "LineNumberTable", "LocalVariableTable", "MethodParameters"}) {
+  for (const char* name : {"SourceFile", "SourceDebugExtension", "LineNumberTable", "LocalVariableTable"}) {
     // Where only one side has it, the graver kind holds, and the cause is an option such as -g.
     Field field{Kind::build_flags, fmt::format("all of {}", name), "absent"};
     if (const auto found = tables.find(name); found != tables.end()) {

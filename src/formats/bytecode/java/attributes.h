@@ -18,7 +18,8 @@ Fields debug_summary(const DebugTables& tables);
 /// Writes the attributes of a class, field or method into a listing. Most are read by a pattern; see the table.
 class AttributeWriter {
  public:
-  AttributeWriter(Pool& pool, Listing& listing) : pool_(pool), listing_(listing) {}
+  /// `method` is empty for the class itself and its fields.
+  AttributeWriter(Pool& pool, Listing& listing, std::string_view class_name, std::string_view method = {});
 
   /// Reads a count and that many attributes.
   void write_attributes(Reader& reader, int depth = 0);
@@ -29,6 +30,7 @@ class AttributeWriter {
 
   /// An attribute that we cannot read may refer to any constant by its number.
   [[nodiscard]] bool met_unknown() const { return met_unknown_; }
+  [[nodiscard]] bool names_parameters() const { return names_parameters_; }
 
  private:
   void write_attribute(std::string_view name, Reader& reader, int depth);
@@ -37,14 +39,21 @@ class AttributeWriter {
   void write_frames(Reader& reader, int depth);
   void write_element_value(Reader& reader, int depth);
   void write_type_target(Reader& reader, int depth);
+  void write_annotation(Reader& reader, int depth);
+  void write_address(const Reader& reader, std::int64_t address);
   void word(std::string_view text) { listing_.code.append(1, ' ').append(text); }
   [[nodiscard]] const Instructions& instructions(const Reader& reader) const;
 
   Pool& pool_;
   Listing& listing_;
+  std::string_view scope_;  ///< the class or annotation whose member is being read
+  std::string_view method_;
+  Flow::Node destination_ = Flow::nowhere;  ///< where the constants go that are read next
+  unsigned locals_ = 0;
   const Instructions* instructions_ = nullptr;  ///< while inside a Code attribute
   std::map<std::string_view, std::string> debug_;
   bool met_unknown_ = false;
+  bool names_parameters_ = false;
 };
 
 }  // namespace diffcause::bytecode::java

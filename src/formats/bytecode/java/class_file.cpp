@@ -24,58 +24,73 @@ Field version_field(Reader& reader) {
   const unsigned minor = reader.u16();
   const unsigned major = reader.u16();
   const unsigned release = major - first_major_version + 1;
-  return {Kind::toolchain, "class file version",
-          fmt::format("{}.{} (Java {}{}{})", major, minor, release < 5 ? "1." : "", release,
-                      minor == preview_minor_version ? " with preview features" : "")};
+  return {.kind = Kind::toolchain,
+          .name = "class file version",
+          .value = fmt::format("{}.{} (Java {}{}{})", major, minor, release < 5 ? "1." : "", release,
+                               minor == preview_minor_version ? " with preview features" : ""),
+          .objection = certain("a JVM refuses a class of a later version than its own")};
 }
 
-/// Returns whether it has an attribute that we cannot read.
-bool add_method(Reader& reader, Pool& pool, DebugTables& debug, std::vector<Member>& methods) {
-  Listing listing{.code = fmt::format("flags={:#x}", reader.u16())};
-  std::string name = as_word(pool.utf8(reader.u16()));
-  name += " " + as_word(pool.utf8(reader.u16()));
-  AttributeWriter writer(pool, listing);
+struct Methods {
+  std::vector<Member> members;
+  DebugTables debug;
+  bool met_unknown = false;
+  bool name_parameters = false;
+};
+
+void add_method(Reader& reader, Pool& pool, const std::shared_ptr<Flow>& flow, std::string_view class_name,
+                Methods& methods) {
+  Listing listing{.flow = flow, .code = fmt::format("flags={:#x}", reader.u16())};
+  const std::string_view method = pool.utf8(reader.u16());
+  std::string name = as_word(method) + " " + as_word(pool.utf8(reader.u16()));
+  AttributeWriter writer(pool, listing, class_name, method);
   writer.write_attributes(reader);
-  writer.add_debug_fields(name, debug);
+  writer.add_debug_fields(name, methods.debug);
+  methods.met_unknown |= writer.met_unknown();
+  methods.name_parameters |= writer.names_parameters();
   listing.code += '\n';
-  methods.push_back({.name = std::move(name),
-                     .type = Member::Type::part,
-                     .describe = [listing = std::make_shared<const Listing>(std::move(listing))](Description& out) {
-                       Listing(*listing).describe(out);
-                     }});
-  return writer.met_unknown();
+  methods.members.push_back({.name = std::move(name),
+                             .type = Member::Type::part,
+                             .describe = [listing = std::make_shared<const Listing>(std::move(listing))](
+                                             Description& out) { Listing(*listing).describe(out); }});
 }
 
 void describe(const File& file, Description& out) {
   Reader reader(file.bytes, std::endian::big);
-  Listing listing{.code = "this", .fields = {version_field(reader.skip(4))}};
+  Listing listing{.flow = std::make_shared<Flow>(), .code = "this", .fields = {version_field(reader.skip(4))}};
   Pool pool(reader, Allowance(file.bytes));
   const Bytes pool_bytes = reader.since(8);
 
-  AttributeWriter writer(pool, listing);
+  const std::string_view class_name = pool.class_name(Reader(reader).skip(2).u16());
+  AttributeWriter writer(pool, listing, class_name);
   writer.write(reader, "fc");
   listing.code += "\nextends";
   writer.write(reader, "c");
   listing.code += "\nimplements";
   writer.write(reader, "[c]");
   listing.code += "\nfields";
-  writer.write(reader, "[/fccA]");
-  std::vector<Member> methods;
-  DebugTables debug;
-  bool met_unknown = false;
-  for (unsigned count = reader.u16(); count > 0; --count) met_unknown |= add_method(reader, pool, debug, methods);
+  writer.write(reader, "[/fncA]");
+  Methods methods;
+  for (unsigned count = reader.u16(); count > 0; --count) add_method(reader, pool, listing.flow, class_name, methods);
   writer.write_attributes(reader);
-  writer.add_debug_fields("", debug);
-  for (Field& field : debug_summary(debug)) listing.fields.push_back(std::move(field));
+  writer.add_debug_fields("", methods.debug);
+  for (Field& field : debug_summary(methods.debug)) listing.fields.push_back(std::move(field));
+  if (methods.name_parameters) {
+    listing.fields.push_back({.kind = Kind::build_flags,
+                              .name = "names of parameters",
+                              .value = "kept, as by javac -parameters",
+                              .objection = certain("reflection reads them")});
+  }
   listing.code += '\n';
-  if (met_unknown || writer.met_unknown()) {
+  if (methods.met_unknown || writer.met_unknown()) {
     pool.add_all(listing);
   } else {
     pool.add_unused(listing);
   }
 
+  listing.flow->settle();
   std::move(listing).describe(out);
-  out.members = std::move(methods);
+  out.members = std::move(methods.members);
   out.claimed.push_back(reader.since(0));
   // All that has a meaning is in the listings. If they are equal, these bytes spell the same class another way.
   out.views.push_back({.title = "stored form",

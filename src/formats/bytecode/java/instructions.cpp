@@ -86,7 +86,7 @@ void Instructions::decode(Reader& reader) {
       default: decode_switch(reader, address, letter == 'T');
     }
   }
-  instructions_.push_back({address, opcodes()[code].name, operands_.size()});
+  instructions_.push_back({address, code, operands_.size()});
 }
 
 void Instructions::decode_switch(Reader& reader, std::int64_t address, bool is_table) {
@@ -102,18 +102,21 @@ void Instructions::decode_switch(Reader& reader, std::int64_t address, bool is_t
   }
 }
 
-void Instructions::write(Pool& pool, Listing& listing) {
+void Instructions::write(Pool& pool, Listing& listing, Tracer& tracer) {
   labels_.number();
   std::string& code = listing.code;
   std::size_t next = 0;
   for (const Instruction& instruction : instructions_) {
-    code.append(labels_.define(instruction.address)).append("  ").append(instruction.name);
+    code.append(labels_.define(instruction.address)).append("  ").append(opcodes()[instruction.opcode].name);
+    if (labels_.has(instruction.address)) tracer.merge();
+    const std::int64_t first = next < instruction.operands_end ? operands_[next].value : 0;
+    const Flow::Node node = tracer.step(instruction.opcode, static_cast<std::size_t>(first));
     for (; next < instruction.operands_end; ++next) {
       const auto [type, value] = operands_[next];
       code += ' ';
       switch (type) {
         case Operand::Type::number: code += std::to_string(value); break;
-        case Operand::Type::constant: code += pool.spell(static_cast<std::size_t>(value), listing); break;
+        case Operand::Type::constant: code += pool.spell(static_cast<std::size_t>(value), listing, node); break;
         case Operand::Type::target: code += labels_.name(value); break;
       }
     }
@@ -125,6 +128,10 @@ void Instructions::write(Pool& pool, Listing& listing) {
 
 std::string Instructions::place(std::int64_t address) const {
   return labels_.has(address) ? label(address) : ordinal(address);
+}
+
+bool Instructions::is_boundary(std::int64_t address) const {
+  return address == size_ || std::ranges::binary_search(instructions_, address, {}, &Instruction::address);
 }
 
 std::string Instructions::ordinal(std::int64_t address) const {

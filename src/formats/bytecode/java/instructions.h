@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/bytecode/java/pool.h"
+#include "formats/bytecode/java/uses.h"
 
 namespace diffcause::bytecode::java {
 
@@ -15,13 +15,15 @@ class Instructions {
 
   /// Gives an address a label, as the exception table needs. It must come before `write`.
   void add_label(std::int64_t address) { labels_.add(address); }
-  void write(Pool& pool, Listing& listing);
+  void write(Pool& pool, Listing& listing, Tracer& tracer);
 
   [[nodiscard]] std::string label(std::int64_t address) const { return labels_.name(address); }
   /// The label here, or else the number of the instruction.
   [[nodiscard]] std::string place(std::int64_t address) const;
   /// The number of the instruction, which no table of debug information can change.
   [[nodiscard]] std::string ordinal(std::int64_t address) const;
+  /// Whether an instruction starts here, or the last one ends.
+  [[nodiscard]] bool is_boundary(std::int64_t address) const;
 
  private:
   struct Operand {
@@ -31,7 +33,7 @@ class Instructions {
   };
   struct Instruction {
     std::int64_t address;
-    std::string_view name;
+    std::uint8_t opcode;
     std::size_t operands_end;
   };
 

@@ -18,7 +18,9 @@ enum Tag : std::uint8_t {
   float_tag = 4,
   long_tag = 5,
   double_tag = 6,
+  class_tag = 7,
   string_tag = 8,
+  name_and_type_tag = 12,
   method_handle_tag = 15,
   dynamic_tag = 17,
   invoke_dynamic_tag = 18,
@@ -120,10 +122,37 @@ const std::string& Pool::spelling(std::size_t index, int depth) {
   return entry.spelling;
 }
 
-std::string_view Pool::spell(std::size_t index, Listing& listing) {
+std::string Pool::spell(std::size_t index, Listing& listing, Flow::Node node) {
   if (index == 0) return "none";
   const Entry& entry = at(index);
-  return entry.tag == string_tag ? listing.add_string(utf8(big_endian(entry.data))) : spelling(index, 0);
+  if (entry.tag == string_tag) return std::string(spell_text(big_endian(entry.data), listing, node));
+  if (entry.tag != int_tag && entry.tag != long_tag) return spelling(index, 0);
+  return fmt::format("{} {}", layouts.at(entry.tag).name, listing.add_number(compose(entry, 0), node));
+}
+
+std::string_view Pool::spell_text(std::size_t index, Listing& listing, Flow::Node node) {
+  at(index).is_literal = true;
+  return listing.add_string(utf8(index), node);
+}
+
+std::optional<std::string_view> Pool::string(std::size_t index) {
+  const Entry& entry = at(index);
+  return entry.tag == string_tag ? std::optional(utf8(big_endian(entry.data))) : std::nullopt;
+}
+
+std::string_view Pool::class_name(std::size_t index) {
+  const Entry& entry = at(index);
+  if (entry.tag != class_tag) throw BadInput(fmt::format("constant {} is not a class", index));
+  return utf8(big_endian(entry.data));
+}
+
+Reference Pool::reference(std::size_t index) {
+  const Entry& entry = at(index);
+  const std::uint64_t halves = big_endian(entry.data);
+  const Entry& named = at(halves & 0xffffU);
+  if (named.tag != name_and_type_tag) throw BadInput(fmt::format("constant {} names no member", index));
+  return {entry.tag == invoke_dynamic_tag ? "" : class_name(halves >> 16U), utf8(big_endian(named.data.substr(0, 2))),
+          utf8(big_endian(named.data.substr(2))), halves >> 16U};
 }
 
 void Pool::add_unused(Listing& listing) {
@@ -144,9 +173,9 @@ void Pool::add_unused(Listing& listing) {
 void Pool::add_all(Listing& listing) {
   for (std::size_t i = 1; i < entries_.size(); ++i) {
     if (entries_[i].tag == 0) continue;
-    const bool is_text = entries_[i].tag == utf8_tag;
-    listing.code += fmt::format("constant {} {}{}\n", i, is_text ? "Utf8 " : "",
-                                is_text ? listing.add_string(utf8(i)) : spell(i, listing));
+    const std::string value =
+        entries_[i].is_literal ? "Utf8 " + std::string(spell_text(i, listing, Flow::nowhere)) : spell(i, listing);
+    listing.code += fmt::format("constant {} {}\n", i, value);
   }
 }
 

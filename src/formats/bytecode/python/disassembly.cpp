@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/bytecode/python/uses.h"
 #include "io/errors.h"
 #include "io/text.h"
 
@@ -13,11 +14,12 @@ namespace {
 
 using Type = Object::Type;
 
-/// With a listing, strings go there and not into the result.
-std::string spell(const Object& object, Module& module, Listing* listing, bool sort_sets = true) {
+/// With a listing, strings go there as `node`, and not into the result.
+std::string spell(const Object& object, Module& module, Listing* listing, Flow::Node node = Flow::nowhere,
+                  bool sort_sets = true) {
   module.allowance.spend(object.text.size() + 2);
   switch (object.type) {
-    case Type::scalar: return object.text;
+    case Type::scalar: return listing != nullptr ? listing->add_number(object.text, node) : object.text;
     case Type::code: {
       const std::string& name = module.code_names.at(&object);
       module.allowance.spend(name.size());
@@ -26,7 +28,7 @@ std::string spell(const Object& object, Module& module, Listing* listing, bool s
     case Type::string:
     case Type::bytes: {
       const std::string prefix = object.type == Type::bytes ? "b" : "";
-      if (listing != nullptr) return prefix + std::string(listing->add_string(object.text));
+      if (listing != nullptr) return prefix + std::string(listing->add_string(object.text, node));
       return prefix + "'" + (object.text.empty() ? "" : as_word(object.text)) + "'";
     }
     default: break;
@@ -34,7 +36,8 @@ std::string spell(const Object& object, Module& module, Listing* listing, bool s
   const bool is_set = object.type == Type::set;
   std::vector<std::string> items;
   items.reserve(object.items.size());
-  for (const Object* item : object.items) items.push_back(spell(*item, module, is_set ? nullptr : listing, sort_sets));
+  for (const Object* item : object.items)
+    items.push_back(spell(*item, module, is_set ? nullptr : listing, node, sort_sets));
   if (is_set && sort_sets) std::ranges::sort(items);
   std::string text = object.text + "( ";
   for (const std::string& item : items) text.append(item).push_back(' ');
@@ -98,7 +101,8 @@ std::vector<Handler> decode_handlers(const std::string& table) {
 
 class Disassembler {
  public:
-  Disassembler(const Code& code, Module& module) : code_(code), module_(module) {}
+  Disassembler(const Code& code, Module& module)
+      : code_(code), module_(module), out_{.flow = module.flow}, tracer_(code, *module.flow) {}
 
   Listing run() && {
     add_heading();
@@ -147,7 +151,7 @@ class Disassembler {
     // A function's docstring is whatever string comes first, so that place has a meaning.
     const auto& constants = code_.constants->items;
     if (!constants.empty() && constants.front()->type == Type::string)
-      out_.code += "first constant: " + constant(0) + "\n";
+      out_.code += "first constant: " + constant(0, tracer_.docstring()) + "\n";
   }
 
   [[nodiscard]] std::optional<std::int64_t> target(const Instruction& instruction) const {
@@ -160,10 +164,10 @@ class Disassembler {
     }
   }
 
-  std::string constant(std::size_t index) {
+  std::string constant(std::size_t index, Flow::Node node) {
     if (index >= code_.constants->items.size()) return fmt::format("<missing {}>", index);
     used_constants_.insert(index);
-    return spell(*code_.constants->items[index], module_, &out_);
+    return spell(*code_.constants->items[index], module_, &out_, node);
   }
 
   std::string item(const Object& names, std::size_t index) {
@@ -178,11 +182,11 @@ class Disassembler {
     return item(*code_.names, index) + (flags == 0 ? "" : fmt::format(" +{}", flags));
   }
 
-  std::string operand(const Instruction& instruction, Operand kind) {
+  std::string operand(const Instruction& instruction, Operand kind, Flow::Node node) {
     const std::uint32_t argument = instruction.argument;
     if (const auto address = target(instruction)) return labels_.name(*address);
     switch (kind) {
-      case Operand::constant: return constant(argument);
+      case Operand::constant: return constant(argument, node);
       case Operand::name: return name(argument, 0);
       case Operand::name_and_bit: return name(argument, 1);
       case Operand::name_and_two_bits: return name(argument, 2);
@@ -203,9 +207,11 @@ class Disassembler {
 
   void add(const Instruction& instruction) {
     const Opcode& opcode = module_.instructions.opcodes.at(instruction.opcode);
+    if (labels_.has(instruction.start)) tracer_.merge();
+    const Flow::Node node = tracer_.step(opcode, instruction.argument);
     out_.code.append(labels_.define(instruction.start)).append("  ");
     out_.code += opcode.name.empty() ? fmt::format("opcode_{}", instruction.opcode) : std::string(opcode.name);
-    if (const std::string text = operand(instruction, opcode.operand); !text.empty()) out_.code += " " + text;
+    if (const std::string text = operand(instruction, opcode.operand, node); !text.empty()) out_.code += " " + text;
     if (instruction.caches != std::string(2 * std::size_t{opcode.caches}, '\0'))
       out_.code += " caches " + to_hex(instruction.caches);
     out_.code += '\n';
@@ -213,7 +219,7 @@ class Disassembler {
 
   void add_unused() {
     for (std::size_t i = 0; i < code_.constants->items.size(); ++i) {
-      if (!is_known() || !used_constants_.contains(i)) out_.code += "constant: " + constant(i) + "\n";
+      if (!is_known() || !used_constants_.contains(i)) out_.code += "constant: " + constant(i, Flow::nowhere) + "\n";
     }
     for (std::size_t i = 0; i < code_.names->items.size(); ++i) {
       if (!used_names_.contains(i)) out_.code += "name: " + item(*code_.names, i) + "\n";
@@ -223,6 +229,7 @@ class Disassembler {
   const Code& code_;
   Module& module_;
   Listing out_;
+  Tracer tracer_;
   Labels labels_;
   std::set<std::size_t> used_constants_;
   std::set<std::size_t> used_names_;
@@ -231,7 +238,7 @@ class Disassembler {
 void add_sets(const Object& object, Module& module, std::string& lines) {
   module.allowance.spend(1);
   if (object.type == Type::set) {
-    lines += spell(object, module, nullptr, false) + "\n";
+    lines += spell(object, module, nullptr, Flow::nowhere, false) + "\n";
     return;
   }
   for (const Object* item : object.items) add_sets(*item, module, lines);

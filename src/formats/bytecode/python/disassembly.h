@@ -14,6 +14,7 @@ struct Module {
   InstructionSet instructions;
   std::map<const Object*, std::string> code_names;  ///< qualified, and unique
   Allowance allowance;
+  std::shared_ptr<Flow> flow = std::make_shared<Flow>();
 };
 
 /// Everything in a code object that can run, and its line table. Its file name is left out.

@@ -30,12 +30,15 @@ bool recognises(const File& file) {
 /// The size and hash of the source identify an input that is not at hand, just as a build ID does.
 Fields header_fields(const Bytes& header, std::string_view version) {
   Reader reader(header);
-  Fields fields{
-      {Kind::toolchain, "Python", fmt::format("{} (magic {})", version.empty() ? "unknown" : version, reader.u16())}};
+  Fields fields{{.kind = Kind::toolchain,
+                 .name = "Python",
+                 .value = fmt::format("{} (magic {})", version.empty() ? "unknown" : version, reader.u16()),
+                 .objection = certain("Python loads only the bytecode of its own release")}};
   const std::uint32_t flags = reader.skip(2).u32();
   constexpr auto modes =
       std::to_array<std::string_view>({"timestamp", "unchecked-hash", "timestamp (flags 2)", "checked-hash"});
   fields.push_back({Kind::build_flags, "invalidation mode", std::string(modes.at(flags))});
+  if (flags == 1) fields.back().objection = doubt("Python runs an unchecked file whatever its source says");
   if ((flags & 1U) != 0) {
     fields.push_back({Kind::build_id, "source hash", to_hex(reader.text(8))});
   } else {
@@ -43,6 +46,14 @@ Fields header_fields(const Bytes& header, std::string_view version) {
     fields.push_back({Kind::build_id, "source size", std::to_string(reader.u32())});
   }
   return fields;
+}
+
+Field file_name_field(const Code& code) {
+  return {
+      .kind = Kind::text,
+      .name = "file name",
+      .value = code.file_name->text,
+      .reading = used_as(Use::record, "co_filename", "Python replaces it with the place that it finds the module in")};
 }
 
 /// Returns the code objects, outer ones first.
@@ -89,8 +100,11 @@ Member code_member(const Object& object, const Object& root, Module& module) {
   Listing listing = disassemble(code, module);
   if (code.file_name != root.code->file_name && code.file_name->text != root.code->file_name->text) {
     module.allowance.spend(code.file_name->text.size());
-    listing.fields.push_back({Kind::text, "file name", code.file_name->text});
+    listing.fields.push_back(file_name_field(code));
   }
+  // The names of the others are in the code that makes them.
+  if (&object == &root && module.code_names.at(&object) != "<module>")
+    listing.code += "qualified name: " + module.code_names.at(&object) + "\n";
   Description description;
   std::move(listing).describe(description);
   description.views.push_back(text_view("order of set items", Kind::content_order, order_of_sets(code, module)));
@@ -109,9 +123,10 @@ void describe(const File& file, Description& out) {
   std::vector<Member> parts;
   parts.reserve(objects.size());
   for (const Object* object : objects) parts.push_back(code_member(*object, *objects.front(), module));
+  module.flow->settle();
 
   Fields fields = header_fields(file.bytes, module.instructions.version);
-  fields.push_back({Kind::text, "file name", objects.front()->code->file_name->text});
+  fields.push_back(file_name_field(*objects.front()->code));
   out.views.push_back({.title = "Python bytecode", .fields = [fields] { return fields; }});
   out.claimed.push_back(reader.since(0));
   std::string letters;
