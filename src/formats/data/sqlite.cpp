@@ -9,8 +9,10 @@
 
 #include "formats/data/common.h"
 #include "formats/data/formats.h"
+#include "formats/data/sqlite_unused.h"
 #include "io/errors.h"
 #include "io/reader.h"
+#include "io/regex.h"
 #include "io/text.h"
 #include "io/workspace.h"
 
@@ -42,6 +44,37 @@ std::string literal(sqlite3_stmt* row, int column) {
   }
 }
 
+/// Whether the first column of a table names what its second holds.
+bool is_key_and_value(sqlite3_stmt* row) {
+  static const Regex says_nothing(R"((?i)^(..?|.*val(ue)?|data|content|text|setting)$)");
+  return sqlite3_column_count(row) == 3 && says_nothing.found_in(sqlite3_column_name(row, 2));
+}
+
+/// The text of a dump, and the readings of some of its lines.
+class Sql {
+ public:
+  explicit Sql(std::span<const Range> wanted = {}) : readings(wanted.size()), wanted_(wanted) {}
+
+  void add(std::string_view piece, Use use, std::string_view table = {}, std::string_view name = {}) {
+    const std::size_t begin = text.size();
+    text += piece;
+    while (next_ < wanted_.size() && wanted_[next_].end <= begin) ++next_;
+    for (std::size_t i = next_; i < wanted_.size() && wanted_[i].begin < text.size(); ++i) {
+      const std::size_t start = wanted_[i].begin;
+      const std::string key = table.empty() ? "" : fmt::format("{}/{}", table.substr(0, 100), name.substr(0, 100));
+      readings[i].push_back({std::max(begin, start) - start, std::min(text.size(), wanted_[i].end) - start, use, key,
+                             table.empty() ? "it decides what the database holds" : "it is stored under " + key});
+    }
+  }
+
+  std::string text;
+  std::vector<Reading> readings;
+
+ private:
+  std::span<const Range> wanted_;
+  std::size_t next_ = 0;
+};
+
 class Database {
  public:
   Database(const Bytes& bytes, const Deadline& deadline)
@@ -69,17 +102,28 @@ class Database {
   }
 
   /// Throws if the library finds any fault, for then indexes may hold what the tables do not.
-  void dump(std::string& out) {
+  void dump(Sql& out) {
     std::vector<std::string> tables;
-    for_each_row("SELECT name, sql, type = 'table' AND rootpage > 0 FROM sqlite_master ORDER BY name",
-                 [&](sqlite3_stmt* row) {
-                   if (!column_bytes(row, 1).empty()) out.append(column_bytes(row, 1)).append(";\n");
-                   if (sqlite3_column_int(row, 2) != 0) tables.push_back(in_quotes(column_bytes(row, 0), '"'));
-                 });
+    // Triggers fire in an order that depends on when they were made.
+    for_each_row(
+        "SELECT name, sql, type = 'table' AND rootpage > 0 FROM sqlite_master "
+        "ORDER BY CASE type WHEN 'trigger' THEN rowid ELSE 0 END, name",
+        [&](sqlite3_stmt* row) {
+          if (!column_bytes(row, 1).empty()) out.add(std::string(column_bytes(row, 1)) + ";\n", Use::executed);
+          if (sqlite3_column_int(row, 2) != 0) tables.emplace_back(column_bytes(row, 0));
+        });
     for (const std::string& table : tables) dump_rows(table, out);
     for_each_row("PRAGMA integrity_check(1)", [](sqlite3_stmt* row) {
       if (column_bytes(row, 0) != "ok") throw BadInput(std::string(column_bytes(row, 0)));
     });
+  }
+
+  std::vector<std::uint32_t> root_pages() {
+    std::vector<std::uint32_t> roots = {1};
+    for_each_row("SELECT rootpage FROM sqlite_master WHERE rootpage > 0", [&roots](sqlite3_stmt* row) {
+      roots.push_back(static_cast<std::uint32_t>(sqlite3_column_int64(row, 0)));
+    });
+    return roots;
   }
 
  private:
@@ -108,18 +152,27 @@ class Database {
   }
 
   /// A query can see a row's id, so one that does not simply follow the last is shown.
-  void dump_rows(const std::string& table, std::string& out) {
+  void dump_rows(const std::string& name, Sql& out) {
+    const std::string table = in_quotes(name, '"');
+    std::optional<bool> has_keys;
     const bool has_ids = prepare("SELECT _rowid_ FROM " + table) != nullptr;
     std::uint64_t next_id = 1;
     for_each_row(
         fmt::format("SELECT {}, * FROM {} NOT INDEXED", has_ids ? "_rowid_" : "0", table), [&](sqlite3_stmt* row) {
-          out += "INSERT INTO " + table + " VALUES(";
+          if (!has_keys) has_keys = is_key_and_value(row);
+          const bool has_key = *has_keys && sqlite3_column_type(row, 1) == SQLITE_TEXT;
+          out.text += "INSERT INTO " + table + " VALUES(";
           for (int i = 1; i < sqlite3_column_count(row); ++i) {
-            out.append(i > 1 ? "," : "").append(literal(row, i));
-            if (out.size() > largest_dump_) throw BadInput("the rows are far larger than the file");
+            if (i > 1) out.text += ',';
+            const std::string value = literal(row, i);
+            out.add(value, Use::setting, name, has_key && i == 2 ? column_bytes(row, 1) : sqlite3_column_name(row, i));
+            if (out.text.size() > largest_dump_) throw BadInput("the rows are far larger than the file");
           }
           const auto id = static_cast<std::uint64_t>(sqlite3_column_int64(row, 0));
-          out += has_ids && id != next_id ? fmt::format("); -- rowid {}\n", static_cast<std::int64_t>(id)) : ");\n";
+          out.text += ");";
+          if (has_ids && id != next_id)
+            out.add(fmt::format(" -- rowid {}", static_cast<std::int64_t>(id)), Use::executed);
+          out.text += '\n';
           next_id = id + 1;
         });
   }
@@ -130,6 +183,23 @@ class Database {
   std::int64_t ticks_left_;
   std::size_t largest_dump_;
 };
+
+Sql dump_of(const Bytes& pages, const Deadline& deadline, std::span<const Range> wanted) {
+  Sql sql(wanted);
+  try {
+    Database(pages, deadline).dump(sql);
+  } catch (const BadInput& error) {
+    sql.add(fmt::format("-- Not read in full ({}): {}\n", error.what(), fingerprint(pages.from(header_size))),
+            Use::executed);
+  }
+  return sql;
+}
+
+Dump unused_space(const Bytes& pages, std::uint64_t page_size, const Deadline& deadline) try {
+  return {Bytes(sqlite_unused_bytes(pages, page_size, Database(pages, deadline).root_pages()))};
+} catch (const BadInput&) {
+  return {pages.from(header_size)};
+}
 
 struct HeaderField {
   std::size_t width;
@@ -165,7 +235,8 @@ constexpr std::array<HeaderField, 21> header_layout = {{
 void describe(const File& file, Description& out) {
   Reader reader(file.bytes, std::endian::big);
   const std::uint64_t stated_page_size = reader.seek(16).u16();
-  const std::uint64_t stated_size = (stated_page_size == 1 ? 65536 : stated_page_size) * reader.seek(28).u32();
+  const std::uint64_t page_size = stated_page_size == 1 ? 65536 : stated_page_size;
+  const std::uint64_t stated_size = page_size * reader.seek(28).u32();
   const bool size_is_valid = stated_size >= header_size && file.bytes.slice(24, 4) == file.bytes.slice(92, 4);
   const Bytes pages = size_is_valid ? file.bytes.clamp(0, stated_size) : file.bytes;
   Fields header;
@@ -174,17 +245,17 @@ void describe(const File& file, Description& out) {
     header.push_back({kind, name, std::to_string(reader.number(width))});
   out.views.push_back(fields_view("header", std::move(header)));
 
-  const auto text = [pages, deadline = file.workspace.deadline()] {
-    std::string sql;
-    try {
-      Database(pages, deadline).dump(sql);
-    } catch (const BadInput& error) {
-      sql += fmt::format("-- Not read in full ({}): {}\n", error.what(), fingerprint(pages.from(header_size)));
-    }
-    return sql;
-  };
-  Member rows = decoded_part("schema and rows", pages, {.text = text}, Kind::serialization);
-  // Free pages and the slack in the others, whose changes cannot be told apart from those that new rows bring.
+  const Deadline deadline = file.workspace.deadline();
+  out.views.push_back({.title = "unused space, without zeros and copies of rows",
+                       .name = "unused space",
+                       .kind = Kind::content,
+                       .depends_on = {pages},
+                       .dump = [=] { return unused_space(pages, page_size, deadline); }});
+  const View sql{
+      .text = [=] { return dump_of(pages, deadline, {}).text; },
+      .read = [=](std::string_view, std::span<const Range> lines) { return dump_of(pages, deadline, lines).readings; }};
+  Member rows = decoded_part("schema and rows", pages, sql, Kind::serialization);
+  // The rows and the unused space are both compared, so this adds only how they are laid out.
   rows.header = {pages.from(header_size)};
   rows.fields = [pages] { return Fields{{Kind::echo, "pages, used and free", fingerprint(pages.from(header_size))}}; };
   out.members.push_back(std::move(rows));
