@@ -18,10 +18,11 @@ class Images : public Sandbox {
 
   /// Runs `script` with `$s` as each tree, and `$t` as a time of its own.
   void make(std::string_view script) const {
-    sh(fmt::format(
-        "export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin; t=1000000000; for s in a b; do t=$((t + 100000)); "
-        "rm -f $s.img; find $s -exec touch -hd @$t {{}} +; {}\ndone 2>&1",
-        script));
+    sh(
+        fmt::format("export LC_ALL=C.UTF-8; id=3f2b8c1e-7a4d-4e9b-9c21-5d6e7f8a9b0c; t=1000000000; for s in a b; do "
+                    "t=$((t + 100000)); "
+                    "rm -f $s.img; find $s -exec touch -hd @$t {{}} +; {}\ndone 2>&1",
+                    script));
   }
 
   /// The images must differ by noise until a line deep in a file changes.
@@ -49,30 +50,63 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         "mksquashfs $s $s.img -quiet -comp gzip", "mksquashfs $s $s.img -quiet -comp lz4 -always-use-fragments",
         "mksquashfs $s $s.img -quiet -comp lzo", "mksquashfs $s $s.img -quiet -comp lzma",
-        "mksquashfs $s $s.img -quiet -comp zstd -no-fragments", "mke2fs -q -t ext2 -d $s $s.img 512k",
-        "mke2fs -q -t ext4 -b 1024 -g 256 -O meta_bg,^resize_inode -d $s $s.img 1M",
-        "mke2fs -q -t ext4 -O inline_data -d $s $s.img 10M", "mkfs.vfat -C $s.img 512; mcopy -smi $s.img $s/etc ::",
-        "mkfs.vfat -F 16 -s 1 -C $s.img 4096; mcopy -smi $s.img $s/etc ::",
-        "mkfs.vfat -F 32 -C $s.img 34000; mcopy -smi $s.img $s/etc ::", "genisoimage -quiet -R -J -no-pad -o $s.img $s",
-        "truncate -s 1M $s.img; echo 40,1000 | sfdisk -q -X gpt $s.img; mke2fs -qF -E offset=20480 -d $s $s.img 500k",
-        "truncate -s 1M $s.img; printf '10,2000,E\\n20,10\\n40,1000\\n' | sfdisk -q $s.img; "
-        "mke2fs -qF -E offset=20480 -d $s $s.img 500k"));
+        "mksquashfs $s $s.img -quiet -comp zstd -no-fragments", "mke2fs -q -U $id -t ext2 -d $s $s.img 512k",
+        "mke2fs -q -U $id -t ext4 -b 1024 -g 256 -O meta_bg,^resize_inode -d $s $s.img 1M",
+        "mke2fs -q -U $id -t ext4 -O inline_data -d $s $s.img 10M",
+        "mkfs.vfat -i 1 -C $s.img 512; mcopy -smi $s.img $s/etc ::",
+        "mkfs.vfat -i 1 -F 16 -s 1 -C $s.img 4096; mcopy -smi $s.img $s/etc ::",
+        "mkfs.vfat -i 1 -F 32 -C $s.img 34000; mcopy -smi $s.img $s/etc ::",
+        "genisoimage -quiet -R -J -no-pad -o $s.img $s",
+        "truncate -s 1M $s.img; printf 'label: gpt\\nlabel-id: %s\\nstart=40,size=1000,uuid=%s\\n' $id $id | sfdisk -q "
+        "$s.img; mke2fs -qF -U $id -E offset=20480 -d $s $s.img 500k",
+        "truncate -s 1M $s.img; printf 'label-id: 0x1\\n10,2000,E\\n20,10\\n40,1000\\n' | sfdisk -q $s.img; "
+        "mke2fs -qF -U $id -E offset=20480 -d $s $s.img 500k"));
 
 TEST_F(Images, TablesThatContradictTheFilesAreNoNoise) {
-  const std::string ext = "mke2fs -q -t ext4 -b 1024 -g 256 -O ^has_journal -d $s $s.img 1M";
+  const std::string ext = "mke2fs -q -U $id -t ext4 -b 1024 -g 256 -O ^has_journal -d $s $s.img 1M";
   const std::string patch = "patch() { printf \"$2\" | dd of=b.img bs=1 seek=$(($1)) conv=notrunc; }; ";
   for (const auto& [maker, edit] : std::initializer_list<std::pair<std::string, std::string>>{
            {ext, "debugfs -w -R \"freeb $(debugfs -R 'bmap etc/numbers 5' b.img)\" b.img"},
            {ext, "debugfs -w -R 'freei etc/numbers' b.img"},
+           {ext, "debugfs -w -R 'setb 900' b.img"},
+           {ext, "debugfs -w -R 'sif etc/numbers links_count 2' b.img"},
+           {ext, "debugfs -w -R 'sif <5> size 7' b.img"},
+           {ext, "tune2fs -e panic b.img"},
            {ext, "patch '257 * 1024 + 84' x"},
            {ext, "patch '258 * 1024 + 8' x"},
-           {"mkfs.vfat -C $s.img 512; mcopy -smi $s.img $s/etc ::", "patch '512 + 300' x; patch '1024 + 300' x"},
+           {"mkfs.vfat -i 1 -C $s.img 512; mcopy -smi $s.img $s/etc ::", "patch '512 + 300' x; patch '1024 + 300' x"},
            {"genisoimage -quiet -R -no-pad -o $s.img $s",
             "patch \"$(od -An -j32908 -N4 -tu4 b.img) * 2048 + 12\" '\\1'"}}) {
     make(maker);
     ASSERT_THAT(verdict("a.img b.img"), testing::StartsWith("noise-only")) << report("a.img b.img");
     sh(patch + edit);
     EXPECT_THAT(verdict("a.img b.img"), testing::StartsWith("real-change")) << edit;
+  }
+}
+
+TEST_F(Images, AnImageThatIsCutShortIsAChange) {
+  for (const char* maker :
+       {"mke2fs -q -U $id -t ext4 -d $s $s.img 1M", "mkfs.vfat -i 1 -C $s.img 512", "genisoimage -quiet -o $s.img $s",
+        "truncate -s 1M $s.img; printf 'label-id: 0x1\\n40\\n' | sfdisk -q $s.img"}) {
+    make(maker);
+    sh("cp a.img b.img; truncate -s -4096 b.img; cp a.img c.img; truncate -s +4096 c.img");
+    EXPECT_EQ(verdict("a.img b.img"), "real-change: content") << maker;
+    EXPECT_EQ(verdict("a.img c.img"), "noise-only: serialization") << maker;
+  }
+}
+
+TEST_F(Images, SquashfsNeedsItsTablesAndOptionsThatLinuxAccepts) {
+  make("mksquashfs $s $s.img -quiet -nopad -comp lz4");
+  sh(R"(cp a.img b.img; truncate -s -8 b.img; cp a.img c.img; printf '\2' | dd of=c.img bs=1 seek=98 conv=notrunc)");
+  EXPECT_THAT(verdict("a.img b.img"), testing::StartsWith("real-change"));
+  EXPECT_EQ(verdict("a.img c.img"), "real-change: compression");
+}
+
+TEST_F(Images, WhatAVolumeIsMountedByIsUnproven) {
+  for (const char* maker : {"mke2fs -q -t ext4 -d $s $s.img 10M", "mkfs.vfat -i $t -C $s.img 512",
+                            "truncate -s 1M $s.img; echo 40,1000 | sfdisk -q -X gpt $s.img"}) {
+    make(maker);
+    EXPECT_THAT(verdict("a.img b.img"), AllOf(testing::StartsWith("unproven"), HasSubstr("randomness"))) << maker;
   }
 }
 
@@ -102,7 +136,8 @@ TEST_F(Images, SquashfsShowsAttributesLinksAndDevices) {
 }
 
 TEST_F(Images, ExtShowsAttributesAndLinks) {
-  make(R"(ln -s to-$s $s/link; mke2fs -q -t ext4 -d $s $s.img 1M; debugfs -w -R "ea_set etc user.note $s" $s.img)");
+  make(
+      R"(ln -s to-$s $s/link; mke2fs -q -U $id -t ext4 -d $s $s.img 1M; debugfs -w -R "ea_set etc user.note $s" $s.img)");
   EXPECT_THAT(report("a.img b.img"),
               AllOf(HasSubstr("+/etc: xattr user.note: b\n"), HasSubstr("+destination: to-b\n")));
 }

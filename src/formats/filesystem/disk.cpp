@@ -24,13 +24,13 @@ constexpr std::size_t entry_size = 16;
 constexpr int most_partitions = 1024;
 
 constexpr std::array<Slot, 6> mbr_entry = {{{"flags", 0, 1},
-                                            {"first cylinder, head and sector", 1, 3, Kind::offset, hex},
+                                            {"first cylinder, head and sector", 1, 3, Kind::content, hex},
                                             {"type", 4, 1, Kind::content, hex},
-                                            {"last cylinder, head and sector", 5, 3, Kind::offset, hex},
+                                            {"last cylinder, head and sector", 5, 3, Kind::content, hex},
                                             {"first sector", 8, 4},
                                             {"sectors", 12, 4}}};
 constexpr std::array<Slot, 6> gpt_entry = {{{"type", 0, 16, Kind::content, hex},
-                                            {"GUID", 16, 16, Kind::random, hex},
+                                            {"GUID", 16, 16, Kind::random, hex, true},
                                             {"first sector", 32, 8},
                                             {"last sector", 40, 8},
                                             {"attributes", 48, 8},
@@ -57,14 +57,15 @@ std::size_t gpt_sector_size(const Bytes& disk) {
   return 0;
 }
 
-void add_partition(std::size_t number, const Bytes& content, Description& out) {
-  out.members.push_back({.name = fmt::format("partition {}", number), .bytes = content});
+void add_partition(std::size_t number, const Bytes& disk, std::uint64_t start, std::uint64_t size, Description& out) {
+  out.members.push_back({.name = fmt::format("partition {}", number), .bytes = disk.clamp(start, size)});
+  image::check_length(disk, start + size, out);
 }
 
 /// Returns the entry that leads to further partitions, if any does.
 Bytes read_boot_record(const Bytes& from_record, const std::string& title, bool has_partitions, std::size_t& number,
                        Description& out) {
-  constexpr std::array<Slot, 1> slots = {{{"disk identifier", 440, 4, Kind::random, hex}}};
+  constexpr std::array<Slot, 1> slots = {{{"disk identifier", 440, 4, Kind::random, hex, true}}};
   const Bytes sector = from_record.slice(0, sector_size);
   Fields fields = image::read_slots(sector.slice(0, table_start), slots);
   fields.push_back({Kind::content, "signature", fmt::format("{:x}", number_at(sector, 510, 2))});
@@ -76,8 +77,8 @@ Bytes read_boot_record(const Bytes& from_record, const std::string& title, bool 
     if (is_extended(entry)) link = entry;
     if (number < 4 || holds_data) ++number;
     if (has_partitions && holds_data)
-      add_partition(
-          number, from_record.clamp(number_at(entry, 8, 4) * sector_size, number_at(entry, 12, 4) * sector_size), out);
+      add_partition(number, from_record, number_at(entry, 8, 4) * sector_size, number_at(entry, 12, 4) * sector_size,
+                    out);
   }
   out.views.push_back(image::fields_view(title, std::move(fields), {sector}));
   return link;
@@ -98,7 +99,7 @@ void read_gpt(const Bytes& disk, std::uint64_t header_sector, Description& out) 
   const std::array<Slot, 3> slots = {
       {{"header CRC", 16, 4,
         crc_kind(Bytes(std::string(header.view()).replace(16, 4, 4, '\0')), number_at(header, 16, 4)), hex},
-       {"disk GUID", 56, 16, Kind::random, hex},
+       {"disk GUID", 56, 16, Kind::random, hex, true},
        {"entries CRC", 88, 4, crc_kind(entries, number_at(header, 88, 4)), hex}}};
   Fields fields = image::read_slots(header, slots);
   for (std::size_t i = 0; i < count; ++i) {
@@ -107,7 +108,7 @@ void read_gpt(const Bytes& disk, std::uint64_t header_sector, Description& out) 
     add_labelled(fmt::format("partition {}", i + 1), image::read_slots(entry, gpt_entry), fields);
     const std::uint64_t first = number_at(entry, 32, 8);
     if (is_primary && first * unit > 0)
-      add_partition(i + 1, disk.clamp(first * unit, (number_at(entry, 40, 8) - first + 1) * unit), out);
+      add_partition(i + 1, disk, first * unit, (number_at(entry, 40, 8) - first + 1) * unit, out);
   }
   out.views.push_back(image::fields_view(is_primary ? "GUID partition table" : "backup GUID partition table",
                                          std::move(fields), {header, entries}));
@@ -133,11 +134,13 @@ void describe(const File& file, Description& out) {
   if (unit != 0) {
     read_gpt(disk, 1, out);
     const std::uint64_t backup = number_at(disk, unit + 32, 8);
+    image::check_length(disk, (backup + 1) * unit, out);
     if (backup != 1 && disk.has_at(backup * unit, "EFI PART")) read_gpt(disk, backup, out);
     return;
   }
   // The links of the chain count from the start of the extended partition.
   const std::uint64_t base = link.empty() ? 0 : number_at(link, 8, 4);
+  if (!link.empty()) image::check_length(disk, (base + number_at(link, 12, 4)) * sector_size, out);
   std::uint64_t offset = 0;
   for (int count = 0; !link.empty() && count < most_partitions; ++count) {
     link = read_boot_record(disk.from((base + offset) * sector_size), "extended boot record", true, number, out);

@@ -46,12 +46,39 @@ std::string short_name(const Bytes& entry) {
   return part(0, 8, 0x08) + (extension.empty() ? "" : "." + extension);
 }
 
-std::string long_name(std::string units) {
+/// Whatever is not padding after its end goes to `oddities`.
+std::string long_name(const std::vector<Bytes>& parts, Fields& oddities) {
+  std::string units;
+  for (const Bytes& part : parts)
+    units.insert(0, fmt::format("{}{}{}", part.slice(1, 10).view(), part.slice(14, 12).view(), part.from(28).view()));
   for (std::size_t i = 0; i < units.size(); i += 2) {
-    if (units[i] == '\0' && units[i + 1] == '\0') units.resize(i);
+    if (units[i] != '\0' || units[i + 1] != '\0') continue;
+    image::note(oddities, "after its name", to_hex(trim_end(std::string_view(units).substr(i + 2), "\xff")));
+    units.resize(i);
   }
   return to_utf8(Bytes(std::move(units)), "UTF-16LE");
 }
+
+/// Whether these entries are the long name of `entry`. If they are not, systems show the short name.
+bool is_long_name_of(const std::vector<Bytes>& parts, const Bytes& entry) {
+  std::uint8_t sum = 0;
+  for (const unsigned char byte : entry.slice(0, 11).unsigned_view())
+    sum = static_cast<std::uint8_t>(std::rotr(sum, 1) + byte);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Bytes& part = parts[i];
+    if (part.at(0) != ((parts.size() - i) | (i == 0 ? 0x40U : 0)) || part.at(12) != 0 || part.at(13) != sum ||
+        !part.slice(26, 2).all_zero())
+      return false;
+  }
+  return true;
+}
+
+struct Directory {
+  std::string path;
+  Runs runs;
+  std::uint64_t cluster = 0;  ///< 0 for the root
+  std::uint64_t parent = 0;
+};
 
 class VolumeReader {
  public:
@@ -74,11 +101,11 @@ class VolumeReader {
     entry_bits_ = is_fat32 ? 32 : (size - data_start) / cluster_size_ < 4085 ? 12 : 16;
     taken_.resize(data_.size() / cluster_size_);
 
-    pending_.emplace_back("/", is_fat32 ? chain(number_at(image_, 44, 4), UINT64_MAX) : Runs{{root}});
+    pending_.push_back({"/", is_fat32 ? chain(number_at(image_, 44, 4), UINT64_MAX) : Runs{{root}}});
     while (!pending_.empty()) {
-      const auto [path, parts] = std::move(pending_.back());
+      const Directory directory = std::move(pending_.back());
       pending_.pop_back();
-      read_directory(path, parts);
+      read_directory(directory);
     }
     image::claim_free_end(image_, size, out_);
     out_.views.push_back(file_list_view(out_.members));
@@ -89,7 +116,10 @@ class VolumeReader {
     for (std::size_t i = 0; i < image_.at(16); ++i) {
       if (const Bytes copy = tables.slice(i * table_size, table_size); copy == table_) allocation_.push_back(copy);
     }
-    out_.views.push_back(image::layout_view({{"allocation tables", allocation_}, {"directories", directories_}}));
+    out_.views.push_back(image::layout_view({{"allocation tables", allocation_},
+                                             {"directories", directories_},
+                                             {"times that repeat others", repeated_times_},
+                                             {"hints", hints_}}));
   }
 
  private:
@@ -103,8 +133,8 @@ class VolumeReader {
                                          {"root entries", 17, 2},
                                          {"sectors", 19, 2},
                                          {"sectors, if many", 32, 4},
-                                         {"serial number", serial, 4, Kind::random, hex},
-                                         {"label", serial + 4, 11, Kind::text, text},
+                                         {"serial number", serial, 4, Kind::random, hex, true},
+                                         {"label", serial + 4, 11, Kind::text, text, true},
                                          {"type", serial + 15, 8, Kind::content, text}}};
     const Bytes boot = image_.slice(0, boot_size);
     out_.views.push_back(image::fields_view("boot sector", image::read_slots(boot, slots), {boot}));
@@ -113,7 +143,7 @@ class VolumeReader {
     if (image_.clamp(backup, boot_size) == boot) out_.claimed.push_back(image_.slice(backup, boot_size));
     for (const std::uint64_t start : {std::uint64_t{0}, backup}) {
       const Bytes hints = image_.clamp(start + sector * number_at(boot, 48, 2), boot_size);
-      if (hints.starts_with("RRaA")) allocation_.push_back(hints.clamp(484, 12));
+      if (hints.starts_with("RRaA")) hints_.push_back(hints.clamp(488, 8));
     }
   }
 
@@ -129,6 +159,7 @@ class VolumeReader {
       size -= std::min(size, cluster_size_);
       cluster = entry_of(cluster) & mask;
     }
+    if (size != 0 && size < UINT32_MAX) image::note(oddities_, "chain ends early by", std::to_string(size));
     // A chain that goes on past its file could run into another.
     if (!runs.empty() && cluster < mask - 7)
       oddities_.push_back({Kind::content, "chain goes on to", std::to_string(cluster)});
@@ -150,55 +181,78 @@ class VolumeReader {
     oddities_.push_back({Kind::content, "entries of no file", fingerprint(Bytes(std::move(stray)))});
   }
 
-  void read_directory(const std::string& path, const Runs& parts) {
+  void read_directory(const Directory& directory) {
+    constexpr std::size_t most_parts = 20;
     workspace_.deadline().check();
-    std::string units;
-    for (const auto& [part, zeros] : parts) {
+    std::vector<Bytes> name;
+    for (const auto& [part, zeros] : directory.runs) {
       for (std::size_t offset = 0; offset < part.size(); offset += entry_size) {
         const Bytes entry = part.slice(offset, entry_size);
         if (entry.at(0) == 0) return;
-        // Deleted entries are left to `other bytes`.
+        // Deleted entries, and long names that belong to no entry, are left to `other bytes`.
         if (entry.at(0) == 0xe5) continue;
-        directories_.push_back(entry);
         if (entry.at(11) == 0x0f) {
-          if ((entry.at(0) & 0x40U) != 0 || units.size() > kibibyte) units.clear();
-          units.insert(
-              0, fmt::format("{}{}{}", entry.slice(1, 10).view(), entry.slice(14, 12).view(), entry.from(28).view()));
+          if ((entry.at(0) & 0x40U) != 0 || name.size() > most_parts) name.clear();
+          name.push_back(entry);
           continue;
         }
+        if (!is_long_name_of(name, entry)) name.clear();
+        directories_.insert(directories_.end(), name.begin(), name.end());
+        directories_.push_back(entry);
         try {
-          read_entry(path, entry, std::exchange(units, {}));
+          read_entry(directory, entry, std::exchange(name, {}));
         } catch (const BadInput& error) {
-          out_.damage.push_back(fmt::format("{} in {}: {}", escape_bytes(short_name(entry)), path, error.what()));
+          out_.damage.push_back(
+              fmt::format("{} in {}: {}", escape_bytes(short_name(entry)), directory.path, error.what()));
         }
       }
     }
   }
 
-  void read_entry(const std::string& parent, const Bytes& entry, const std::string& units) {
+  void read_entry(const Directory& parent, const Bytes& entry, const std::vector<Bytes>& name) {
     const unsigned attributes = entry.at(11);
+    const std::uint64_t first = number_at(entry, 26, 2) | (entry_bits_ == 32 ? number_at(entry, 20, 2) << 16U : 0);
+    const Range cluster_high{20, entry_bits_ == 32 ? 22U : 20U};
     if ((attributes & 0x08U) != 0) {
-      labels_.push_back({Kind::text, "name", escape_bytes(entry.slice(0, 11).view())});
+      labels_.push_back({.kind = Kind::text,
+                         .name = "name",
+                         .value = escape_bytes(entry.slice(0, 11).view()),
+                         .reading = used_as(Use::tested),
+                         .objection = doubt("systems find the volume by it")});
       labels_.push_back({Kind::build_time, "written", utc_time(dos_time(number_at(entry, 22, 4)))});
+      image::note(labels_, "unread bytes", image::unread_bytes(entry, {{0, 11}, {13, 20}, {22, 26}}));
+      repeated_times_.push_back(entry.slice(13, 7));
       return;
     }
-    if (entry.starts_with(".          ") || entry.starts_with("..         ")) return;
+    if (entry.starts_with(".          ") || entry.starts_with("..         ")) {
+      if (first != (entry.at(1) == '.' ? parent.parent : parent.cluster) || attributes != 0x10 ||
+          !image::unread_bytes(entry, {{0, 12}, {13, 20}, cluster_high, {22, 28}}).empty())
+        image::note(oddities_, image::child_path(parent.path, short_name(entry)),
+                    image::unread_bytes(entry, {{13, 20}, {22, 26}}));
+      repeated_times_.insert(repeated_times_.end(), {entry.slice(13, 7), entry.slice(22, 4)});
+      return;
+    }
     const bool is_directory = (attributes & 0x10U) != 0;
-    const std::string path = image::child_path(parent, units.empty() ? short_name(entry) : long_name(units));
+    Fields fields = {{Kind::content, "attributes", fmt::format("{:#04x}", attributes)},
+                     {Kind::serialization, "short name", escape_bytes(short_name(entry))},
+                     {Kind::member_time, "created",
+                      fmt::format("{} + {}0 ms", utc_time(dos_time(number_at(entry, 14, 4))), entry.at(13))},
+                     {Kind::member_time, "accessed", utc_time(dos_time(number_at(entry, 18, 2) << 16U))}};
+    const std::string path = image::child_path(parent.path, name.empty() ? short_name(entry) : long_name(name, fields));
     const EntryStatus status{.mode = is_directory ? S_IFDIR | 0755U : S_IFREG | 0644U,
                              .size = number_at(entry, 28, 4),
                              .mtime = dos_time(number_at(entry, 22, 4))};
-    Member member =
-        image::make_member(path, status,
-                           {{Kind::content, "attributes", fmt::format("{:#04x}", attributes)},
-                            {Kind::serialization, "short name", escape_bytes(short_name(entry))},
-                            {Kind::member_time, "created",
-                             fmt::format("{} + {}0 ms", utc_time(dos_time(number_at(entry, 14, 4))), entry.at(13))},
-                            {Kind::member_time, "accessed", utc_time(dos_time(number_at(entry, 18, 2) << 16U))}});
-    const std::uint64_t first = number_at(entry, 26, 2) | (entry_bits_ == 32 ? number_at(entry, 20, 2) << 16U : 0);
+    const bool has_clusters = is_directory || status.size > 0;
+    image::note(fields, "unread bytes of its entry",
+                image::unread_bytes(entry, {{0, 12},
+                                            {13, 20},
+                                            has_clusters ? cluster_high : Range(),
+                                            {22, has_clusters ? 28U : 26U},
+                                            {28, is_directory ? 28U : 32U}}));
+    Member member = image::make_member(path, status, fields);
     Runs runs = chain(first, is_directory ? UINT64_MAX : status.size);
     if (is_directory) {
-      pending_.emplace_back(path, std::move(runs));
+      pending_.push_back({path, std::move(runs), first, parent.cluster});
     } else {
       image::set_content(member, std::move(runs), out_);
     }
@@ -213,7 +267,9 @@ class VolumeReader {
   std::uint64_t cluster_size_ = 0;
   unsigned entry_bits_ = 0;
   std::vector<bool> taken_;
-  std::vector<std::pair<std::string, Runs>> pending_;
+  std::vector<Directory> pending_;
+  std::vector<Bytes> repeated_times_;
+  std::vector<Bytes> hints_;
   std::vector<Bytes> allocation_;
   std::vector<Bytes> directories_;
   Fields labels_;

@@ -49,6 +49,8 @@ Fields read_slots(const Bytes& structure, std::span<const Slot> slots) {
     if (slot.offset + slot.size > structure.size()) continue;
     fields.push_back(
         {slot.kind, std::string(slot.name), slot_value(structure.slice(slot.offset, slot.size), slot.style)});
+    if (slot.identifies) fields.back().objection = doubt("systems find the volume by it");
+    if (slot.kind == Kind::text) fields.back().reading = used_as(slot.identifies ? Use::tested : Use::record);
     rest.replace(slot.offset, slot.size, slot.size, '\0');
   }
   for (std::size_t offset = 0; offset < rest.size(); offset += row_size) {
@@ -57,6 +59,20 @@ Fields read_slots(const Bytes& structure, std::span<const Slot> slots) {
       fields.push_back({Kind::content, fmt::format("other bytes at {}", offset), to_hex(row)});
   }
   return fields;
+}
+
+std::string unread_bytes(const Bytes& structure, std::initializer_list<Range> known) {
+  std::string text;
+  const std::string_view bytes = structure.view();
+  for (std::size_t i = bytes.find_first_not_of('\0'); i < bytes.size(); i = bytes.find_first_not_of('\0', i + 1)) {
+    if (std::ranges::none_of(known, [i](const Range& range) { return range.begin <= i && i < range.end; }))
+      text += fmt::format("{}{}:{:02x}", text.empty() ? "" : " ", i, structure.at(i));
+  }
+  return text;
+}
+
+void note(Fields& fields, std::string name, std::string value) {
+  if (!value.empty()) fields.push_back({Kind::content, std::move(name), std::move(value)});
 }
 
 std::uint64_t number_at(const Bytes& bytes, std::uint64_t offset, std::size_t width) {
@@ -162,7 +178,15 @@ void set_content(Member& member, std::vector<Extent> extents, Description& out) 
   member.open = [extents = std::move(extents)] { return stream_of_extents(extents); };
 }
 
+void check_length(const Bytes& image, std::uint64_t stated_size, Description& out) {
+  if (image.size() >= stated_size) return;
+  out.damage.push_back(fmt::format("it ends after {} of its {} bytes", image.size(), stated_size));
+  out.views.push_back(
+      fields_view("length", {{Kind::content, "bytes missing at the end", std::to_string(stated_size - image.size())}}));
+}
+
 void claim_free_end(const Bytes& image, std::uint64_t volume_size, Description& out) {
+  check_length(image, volume_size, out);
   const Bytes last = image.clamp(volume_size - 1, 1);
   if (last.all_zero()) out.claimed.push_back(last);
 }

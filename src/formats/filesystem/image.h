@@ -2,6 +2,9 @@
 
 // What the readers of file system images share. Each one shows its superblock as fields and its files as members,
 // sums up the tables that only say where things are in a `layout` view, and leaves unallocated space to `other bytes`.
+//
+// The digests in `layout` count as following from any other change. So a reader must account for every byte of those
+// tables in another way too: show it as a field, check it against what it repeats, or show it as unread.
 
 #include <cstdint>
 #include <span>
@@ -22,10 +25,19 @@ struct Slot {
   std::size_t size = 0;
   Kind kind = Kind::content;
   Style style = Style::number;  ///< numbers and times are little-endian
+  /// Systems look for the volume by this value, so another one is not known to be harmless.
+  bool identifies = false;
 };
 
 /// A field for each slot, and one of Kind::content for each row of other bytes that are not all zero.
+/// Text that identifies nothing is taken for a record.
 Fields read_slots(const Bytes& structure, std::span<const Slot> slots);
+
+/// The bytes of `structure` outside the ranges `known` that are not zero, each after its offset.
+std::string unread_bytes(const Bytes& structure, std::initializer_list<Range> known);
+
+/// Adds a field of Kind::content, unless `value` is empty.
+void note(Fields& fields, std::string name, std::string value);
 
 /// A little-endian number.
 std::uint64_t number_at(const Bytes& bytes, std::uint64_t offset, std::size_t width);
@@ -72,7 +84,10 @@ void append_run(std::vector<Extent>& runs, const Bytes& whole, std::uint64_t sta
 /// Gives a member its content, and claims the bytes of that.
 void set_content(Member& member, std::vector<Extent> extents, Description& out);
 
-/// Keeps free space at the end of a volume of known size from counting as trailing data.
+/// An image that is shorter than it says is damaged, even if only zeros are missing.
+void check_length(const Bytes& image, std::uint64_t stated_size, Description& out);
+
+/// Checks the length of a volume, and keeps free space at its end from counting as trailing data.
 void claim_free_end(const Bytes& image, std::uint64_t volume_size, Description& out);
 
 }  // namespace diffcause::image

@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <set>
+#include <tuple>
 
 #include "formats/filesystem/formats.h"
 #include "formats/filesystem/image.h"
@@ -26,6 +29,11 @@ constexpr std::array<std::uint32_t, 7> inode_types = {S_IFDIR, S_IFREG, S_IFLNK,
 
 struct Inode {
   EntryStatus status;
+  unsigned type = 0;  ///< as a directory has it
+  std::uint32_t number = 0;
+  std::uint32_t parent = 0;  ///< of a directory
+  /// Of a large directory: where among its entries, and in which block, a lookup may start, and the name that is there.
+  std::vector<std::tuple<std::uint32_t, std::uint32_t, std::string_view>> index;
   std::uint32_t attributes = none;
   std::uint64_t start = 0;  ///< of a file's blocks; of a directory, the reference to its entries
   std::uint32_t entries_size = 0;
@@ -79,6 +87,8 @@ class ImageReader {
     read_superblock();
     read_tables();
     read_tree();
+    check_totals();
+    out_.views.push_back(image::fields_view("consistency", std::move(oddities_)));
     out_.views.push_back(file_list_view(out_.members));
 
     image::Table fragments{"fragments"};
@@ -95,6 +105,26 @@ class ImageReader {
   }
 
  private:
+  [[nodiscard]] Field compressor_field() const {
+    Field field{Kind::compression, "compression", blocks_->compressor_name()};
+    if (field.value == "lzma") field.objection = doubt("Linux does not mount an image compressed with lzma");
+    return field;
+  }
+
+  /// Linux reads them for two compressors: it insists on version 1 of LZ4's format, and takes the size of xz's
+  /// dictionary from them, which must be a power of two or the sum of two neighbouring ones.
+  [[nodiscard]] Field options_field(const Bytes& options) const {
+    Field field{Kind::compression, "compression options", to_hex(options.view())};
+    const std::uint64_t first = options.size() >= 10 ? number_at(options, 2, 4) : 0;
+    const std::uint64_t odd_part = first == 0 ? 0 : first >> std::countr_zero(first);
+    const std::string compressor = blocks_->compressor_name();
+    if ((!options.empty() && number_at(options, 0, 2) != 0x8000 + options.size() - 2) ||
+        (compressor == "lz4" && first != 1) ||
+        (compressor == "xz" && !options.empty() && odd_part != 1 && odd_part != 3))
+      field.objection = certain("Linux does not mount an image with such options");
+    return field;
+  }
+
   void read_superblock() {
     constexpr unsigned has_options = 0x400;
     constexpr unsigned compression_flags = 0xd7b;
@@ -105,8 +135,8 @@ class ImageReader {
     Fields fields = {{Kind::build_time, "created", utc_time(static_cast<std::int64_t>(number_at(image_, 8, 4)))},
                      {Kind::size, "size", std::to_string(size)},
                      {Kind::size, "inodes", std::to_string(number_at(image_, 4, 4))},
-                     {Kind::compression, "compression", blocks_->compressor_name()},
-                     {Kind::compression, "compression options", to_hex(options.view())},
+                     compressor_field(),
+                     options_field(options),
                      {Kind::compression, "compression flags", fmt::format("{:#x}", flags & compression_flags)},
                      {Kind::compression, "block size", std::to_string(blocks_->block_size())},
                      {Kind::serialization, "other flags", fmt::format("{:#x}", flags & ~compression_flags)}};
@@ -147,13 +177,14 @@ class ImageReader {
 
   void read_tables() {
     owners_ = read_lookup_table(number_at(image_, 48, 8), 4 * number_at(image_, 26, 2));
-    read_lookup_table(number_at(image_, 88, 8), 8 * number_at(image_, 4, 4));
-    for (Reader table(read_lookup_table(number_at(image_, 80, 8), 16 * number_at(image_, 16, 4))); !table.at_end();
-         table.skip(4)) {
+    exports_ = read_lookup_table(number_at(image_, 88, 8), 8 * number_at(image_, 4, 4));
+    for (Reader table(read_lookup_table(number_at(image_, 80, 8), 16 * number_at(image_, 16, 4))); !table.at_end();) {
       workspace_.deadline().check();
       const std::uint64_t start = table.u64();
       const Block block = blocks_->data_block(start, table.u32());
       allowance_.spend(block.stored.size());
+      if (!table.bytes(4).all_zero())
+        image::note(oddities_, "unused word of a fragment", to_hex(table.since(table.position() - 4).view()));
       fragments_.push_back({block, fmt::format("{} {}", block.is_compressed, fingerprint(block.stored))});
     }
     const std::uint64_t directories = number_at(image_, 72, 8);
@@ -172,11 +203,19 @@ class ImageReader {
     inode.status.links = extended ? first : second;
     inode.entries_size = extended ? second : reader.u16();
     inode.start = std::uint64_t{extended ? reader.u32() : first} << 16U;
-    const unsigned index_count = extended ? reader.skip(4).u16() : 0;
+    const unsigned index_count = extended ? Reader(reader).skip(4).u16() : 0;
+    if (extended) {
+      inode.parent = reader.u32();
+      reader.skip(2);
+    }
     inode.start |= reader.u16();
     const std::uint32_t last = reader.u32();
-    if (extended) inode.attributes = last;
-    for (unsigned i = 0; i < index_count; ++i) reader.skip(std::uint64_t{reader.skip(8).u32()} + 1);
+    (extended ? inode.attributes : inode.parent) = last;
+    for (unsigned i = 0; i < index_count; ++i) {
+      const std::uint32_t position = reader.u32();
+      const std::uint32_t block = reader.u32();
+      inode.index.emplace_back(position, block, reader.text(std::uint64_t{reader.u32()} + 1));
+    }
   }
 
   void read_file_inode(Reader& reader, bool extended, Inode& inode) const {
@@ -200,11 +239,15 @@ class ImageReader {
     const bool extended = type >= inode_types.size();
     Inode inode;
     EntryStatus& status = inode.status;
-    status.mode = inode_types.at(type % inode_types.size()) | (reader.u16() & ALLPERMS);
+    inode.type = type % inode_types.size() + 1;
+    const unsigned mode = reader.u16();
+    status.mode = inode_types.at(inode.type - 1) | (mode & ALLPERMS);
+    // Linux refuses an inode that has its type in its mode too.
+    if (mode > ALLPERMS) image::note(oddities_, "a mode with further bits", fmt::format("{:o}", mode));
     status.uid = number_at(owners_, 4 * reader.number(2), 4);
     status.gid = number_at(owners_, 4 * reader.number(2), 4);
     status.mtime = reader.u32();
-    reader.skip(4);
+    inode.number = reader.u32();
     if (S_ISDIR(status.mode)) {
       read_directory_inode(reader, extended, inode);
     } else if (S_ISREG(status.mode)) {
@@ -261,7 +304,36 @@ class ImageReader {
     out_.claimed.push_back(member.bytes);
   }
 
-  using Entries = std::vector<std::pair<std::string, std::uint64_t>>;
+  struct Entry {
+    std::string path;
+    std::uint64_t reference = 0;
+    // What its directory says about the inode. The root has none.
+    std::uint32_t number = 0;
+    unsigned type = 0;
+    std::uint32_t parent = 0;
+  };
+  using Entries = std::vector<Entry>;
+
+  /// The kernel knows an inode by its number, so two that share one become the same file.
+  void check_entry(const Entry& entry, const Inode& inode, bool is_new) {
+    const bool is_numbered =
+        inode.number - 1 < number_at(image_, 4, 4) && (!is_new || numbers_.insert(inode.number).second);
+    if (!is_numbered ||
+        (!exports_.empty() && number_at(exports_, 8 * std::uint64_t{inode.number - 1}, 8) != entry.reference))
+      image::note(oddities_, entry.path, "has a wrong inode number");
+    if (entry.path != "/" && (entry.number != inode.number || entry.type != inode.type ||
+                              (S_ISDIR(inode.status.mode) && entry.parent != inode.parent)))
+      image::note(oddities_, entry.path, "is not what its directory says");
+    if (entry.path == "/" && inode.parent != 0 && inode.parent != number_at(image_, 4, 4) + 1)
+      image::note(oddities_, entry.path, "has a parent");
+  }
+
+  void check_totals() {
+    if (numbers_.size() != number_at(image_, 4, 4)) image::note(oddities_, "count of inodes", "wrong");
+    std::uint64_t end = 0;
+    for (const Bytes& table : tables_) end = std::max(end, image_.offset_of(table).value_or(0) + table.size());
+    if (end != number_at(image_, 40, 8)) image::note(oddities_, "size", "is not where the tables end");
+  }
 
   Entries read_entries(const std::string& path, const Inode& inode) {
     constexpr std::size_t implied_size = 3;
@@ -271,31 +343,49 @@ class ImageReader {
     if (entries_read_ > directories_.bytes.size()) throw BadInput("directories overlap");
     used_.push_back(bytes);
     Entries entries;
+    auto shortcut = inode.index.begin();
     for (Reader reader(bytes); !reader.at_end();) {
+      const std::size_t position = reader.position();
       const std::uint64_t count = reader.number(4) + 1;
       const std::uint64_t block = reader.u32();
-      reader.skip(4);
+      const std::uint32_t base = reader.u32();
       for (std::uint64_t i = 0; i < count; ++i) {
         const std::uint64_t reference = block << 16U | reader.u16();
-        entries.emplace_back(image::child_path(path, reader.text(reader.skip(4).u16() + 1U)), reference);
+        const auto number = static_cast<std::uint32_t>(base + reader.signed_number(2));
+        const unsigned type = reader.u16();
+        const std::string_view name = reader.text(reader.u16() + 1U);
+        // A lookup gives up at the first name that is too far on.
+        if (!entries.empty() && base_name(entries.back().path) >= name) image::note(oddities_, path, "is not sorted");
+        entries.push_back({image::child_path(path, name), reference, number, type, inode.number});
+        if (i == 0 && shortcut != inode.index.end() && std::get<0>(*shortcut) == position &&
+            std::get<2>(*shortcut) == name &&
+            directories_
+                    .at(std::uint64_t{std::get<1>(*shortcut)} << 16U |
+                        (position + (inode.start & 0xffffU)) % (8 * kibibyte))
+                    .position() == directories_.at(inode.start).position() + position)
+          ++shortcut;
       }
     }
+    if (shortcut != inode.index.end()) image::note(oddities_, path, "has a wrong index");
     return entries;
   }
 
   void read_tree() {
-    std::map<std::uint64_t, std::pair<std::string, EntryStatus>> seen;
+    std::map<std::uint64_t, std::pair<std::string, Inode>> seen;
     for (Entries pending = {{"/", number_at(image_, 32, 8)}}; !pending.empty();) {
       workspace_.deadline().check();
-      const auto [path, reference] = std::move(pending.back());
+      const Entry entry = std::move(pending.back());
+      const std::string& path = entry.path;
       pending.pop_back();
-      if (const auto first = seen.find(reference); first != seen.end()) {
-        out_.members.push_back(image::hard_link(path, first->second.first, first->second.second));
+      if (const auto first = seen.find(entry.reference); first != seen.end()) {
+        check_entry(entry, first->second.second, false);
+        out_.members.push_back(image::hard_link(path, first->second.first, first->second.second.status));
         continue;
       }
       try {
-        const Inode inode = read_inode(reference);
-        seen.try_emplace(reference, path, inode.status);
+        const Inode inode = read_inode(entry.reference);
+        seen.try_emplace(entry.reference, path, inode);
+        check_entry(entry, inode, true);
         Member member = image::make_member(path, inode.status, read_attributes(inode.attributes));
         if (S_ISREG(inode.status.mode)) set_content(member, inode);
         out_.members.push_back(std::move(member));
@@ -318,6 +408,9 @@ class ImageReader {
   Metadata attributes_;
   Bytes attribute_lists_;
   Bytes owners_;
+  Bytes exports_;
+  std::set<std::uint32_t> numbers_;
+  Fields oddities_;
   std::vector<Fragment> fragments_;
   std::vector<Bytes> used_;  ///< of the decoded inodes and directories
   std::uint64_t entries_read_ = 0;
