@@ -80,8 +80,26 @@ TEST_F(Data, SignaturesAreNoiseAndWhatTheySignIsNot) {
       { cat s$k; printf '0000020000000000%08x' $(stat -c%s s$k) | xxd -r -p; echo '~Module signature appended~'; } > tail$k
       cat plain tail$k > m$k
     done; cat m1 tail2 > twice)sh");
-  for (const char* pair : {"s1 s2", "m1 m2", "plain m1", "m1 twice"})
-    EXPECT_EQ(verdict(pair), "noise-only: signature") << pair;
+  for (const char* pair : {"s1 s2", "m1 m2", "m1 twice"}) EXPECT_EQ(verdict(pair), "noise-only: signature") << pair;
+  EXPECT_EQ(verdict("plain m1"), "unproven: signature");
+  sh("sign='openssl cms -sign -binary -signer c1 -inkey k1 -outform der -in t1'; $sign -out own; $sign -certfile c2 "
+     "-out more");
+  EXPECT_EQ(verdict("own more"), "real-change: content signature");
+  // The signer comes last, so an attribute at the end lengthens each structure around it.
+  write("add.py", R"(
+data, extra = bytearray(open('s1', 'rb').read()), bytes.fromhex('a10e 300c 06022a03 3106 0404') + b'load'
+def span(at):
+    width = max(data[at + 1] - 128, 0)
+    return at + 2 + width, int.from_bytes(data[at + 2:at + 2 + width] or data[at + 1:at + 2], 'big')
+def grow(at, depth):
+    start, size = span(at)
+    last = start
+    while sum(span(last)) < start + size: last = sum(span(last))
+    body = data[start:last] + grow(last, depth - 1) if depth else data[start:start + size] + extra
+    return data[at:at + 1] + b'\x82' + len(body).to_bytes(2, 'big') + body
+open('laden', 'wb').write(grow(0, 4)))");
+  sh("python3 add.py; openssl cms -verify -noverify -binary -inform der -in laden -content plain -certfile c1");
+  EXPECT_EQ(verdict("s1 laden"), "real-change: content signature");
   EXPECT_EQ(verdict("e1 e2"), "real-change: content signature");
   EXPECT_THAT(report("m1 m2"), HasSubstr("+signer: CN=key2"));
   expect_no_byte_hides("s1", "s2", 30);

@@ -147,7 +147,10 @@ TEST_F(Zip, TakesSigningBlocksForSignatures) {
 make('plain.zip', {'classes.dex': 'code'})
 plain = load('plain.zip')
 at = plain.index(b'PK\1\2')
-for name, id, value in ('a', 0x7109871a, b'one'), ('b', 0x7109871a, b'other'), ('c', 7, b'one'):
+counted = lambda data: struct.pack('<I', len(data)) + data
+for name, id, key, extra in (('a', 0x7109871a, b'one', b''), ('b', 0x7109871a, b'other', b''), ('c', 7, b'one', b''),
+                             ('d', 0x7109871a, b'one', b'payload')):
+    value = counted(counted(counted(b'digests') + counted(b'signatures') + counted(key) + extra))
     pair = struct.pack('<QI', len(value) + 4, id) + value
     size = struct.pack('<Q', len(pair) + 24)
     block = size + pair + size + b'APK Sig Block 42'
@@ -157,6 +160,7 @@ for name, id, value in ('a', 0x7109871a, b'one'), ('b', 0x7109871a, b'other'), (
   EXPECT_EQ(verdict("a.apk b.apk"), "noise-only: signature");
   EXPECT_EQ(verdict("a.crx b.crx"), "noise-only: signature");
   EXPECT_EQ(verdict("a.apk c.apk"), "real-change: content signature");
+  EXPECT_EQ(verdict("a.apk d.apk"), "real-change: content");
   expect_no_byte_hides("a.apk", "b.apk", 30);
 }
 

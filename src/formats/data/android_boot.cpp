@@ -47,7 +47,10 @@ class Header {
     return value;
   }
   void text(const char* name, std::size_t size) {
-    fields.push_back({Kind::text, name, escape_bytes(trim_end(reader.text(size), {"\0", 1}))});
+    fields.push_back({.kind = Kind::text,
+                      .name = name,
+                      .value = escape_bytes(trim_end(reader.text(size), {"\0", 1})),
+                      .reading = used_as(Use::executed, name, "the boot loader or the kernel acts on it")});
   }
 
   /// Before there were versions, vendors put other things in that field.

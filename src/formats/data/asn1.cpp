@@ -6,6 +6,7 @@
 // clang-format on
 #include <openssl/err.h>
 
+#include <algorithm>
 #include <array>
 #include <iterator>
 #include <memory>
@@ -15,6 +16,8 @@
 
 namespace diffcause {
 namespace {
+
+constexpr int longest_chain = 16;
 
 template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
@@ -54,6 +57,21 @@ std::string certificate_text(X509* certificate) {
   return printed([&](BIO* out) { X509_print_ex(out, certificate, XN_FLAG_ONELINE, 0); });
 }
 
+/// Anyone can add an attribute that is not signed, and verifiers skip those that they do not know.
+void add_unsigned_attributes(const CMS_SignerInfo* signer, Fields& fields) {
+  // Countersignatures and time stamps, of PKCS #9, S/MIME and Authenticode, and Authenticode's further signatures.
+  constexpr std::array<std::string_view, 4> signatures = {"countersignature", "id-smime-aa-timeStampToken",
+                                                          "1.3.6.1.4.1.311.3.3.1", "1.3.6.1.4.1.311.2.4.1"};
+  for (int i = 0; i < CMS_unsigned_get_attr_count(signer); ++i) {
+    X509_ATTRIBUTE* attribute = CMS_unsigned_get_attr(signer, i);
+    const std::string name = name_of(X509_ATTRIBUTE_get0_object(attribute));
+    if (std::ranges::find(signatures, name) != signatures.end()) continue;
+    const std::string der =
+        printed([attribute](BIO* out) { ASN1_item_i2d_bio(ASN1_ITEM_rptr(X509_ATTRIBUTE), out, attribute); });
+    fields.push_back({Kind::content, "unsigned attribute " + name, fingerprint(Bytes(der))});
+  }
+}
+
 void add_signer(CMS_SignerInfo* signer, Fields& fields) {
   const auto add = [&fields](const char* name, std::string value) {
     fields.push_back({Kind::signature, name, std::move(value)});
@@ -67,6 +85,29 @@ void add_signer(CMS_SignerInfo* signer, Fields& fields) {
   X509_ALGOR* hash = nullptr;
   CMS_SignerInfo_get0_algs(signer, nullptr, nullptr, &hash, nullptr);
   if (hash != nullptr) add("hash", name_of(hash->algorithm));
+  add_unsigned_attributes(signer, fields);
+}
+
+/// A reader may trust every certificate in a message. Those of the signers and their issuers are part of the signature.
+void add_other_certificates(CMS_ContentInfo* message, Asn1Object& object) {
+  const Owned<STACK_OF(X509)> all(CMS_get1_certs(message),
+                                  [](STACK_OF(X509) * list) { sk_X509_pop_free(list, X509_free); });
+  const int count = sk_X509_num(all.get());
+  STACK_OF(CMS_SignerInfo)* signers = CMS_get0_SignerInfos(message);
+  std::vector<X509*> others;
+  for (int i = 0; i < count; ++i) others.push_back(sk_X509_value(all.get(), i));
+  for (int i = 0; i < std::min(sk_CMS_SignerInfo_num(signers), longest_chain); ++i) {
+    auto link = std::ranges::find_if(others, [&](X509* certificate) {
+      return CMS_SignerInfo_cert_cmp(sk_CMS_SignerInfo_value(signers, i), certificate) == 0;
+    });
+    for (int length = 0; link != others.end() && length < longest_chain; ++length) {
+      const X509_NAME* issuer = X509_get_issuer_name(*link);
+      others.erase(link);
+      link = std::ranges::find_if(
+          others, [issuer](X509* next) { return X509_NAME_cmp(X509_get_subject_name(next), issuer) == 0; });
+    }
+  }
+  for (X509* certificate : others) object.text += certificate_text(certificate);
 }
 
 void read_message(CMS_ContentInfo* message, Asn1Object& object) {
@@ -79,6 +120,7 @@ void read_message(CMS_ContentInfo* message, Asn1Object& object) {
     object.text = printed([&](BIO* out) { CMS_ContentInfo_print_ctx(out, message, 0, nullptr); });
     return;
   }
+  add_other_certificates(message, object);
   object.signature.push_back({Kind::content, "type of content", name_of(CMS_get0_eContentType(message))});
   ASN1_OCTET_STRING** content = CMS_get0_content(message);
   if (content != nullptr && *content != nullptr) object.content = Bytes(bytes_of(*content));

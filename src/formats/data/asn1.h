@@ -11,7 +11,7 @@ namespace diffcause {
 
 struct Asn1Object {
   Bytes encoded;
-  std::string text;              ///< what it says, unless it is a signature
+  std::string text;              ///< what it says, apart from any signature
   Fields signature;              ///< who signed, if it is one
   std::optional<Bytes> content;  ///< what was signed, unless the signature is detached
 };

@@ -31,6 +31,18 @@ Member decoded_part(std::string name, const Bytes& stored, View view, Kind packi
           .describe = [shown = std::move(view)](Description& out) { out.views.push_back(shown); }};
 }
 
+decltype(View::read) read_fingerprints(Use otherwise) {
+  return [otherwise](std::string_view whole, std::span<const Range> lines) {
+    std::vector<Reading> readings;
+    for (const Range& line : lines) {
+      const bool hides = whole.substr(line.begin, line.size()).find(" bytes, SHA-256 ") != std::string_view::npos;
+      readings.push_back(hides ? used_as(Use::executed, "", "it stands for bytes that are not shown")
+                               : used_as(otherwise));
+    }
+    return readings;
+  };
+}
+
 Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t limit) {
   const auto progress = std::make_shared<DecodeProgress>();
   StreamReader reader(decompress(Codec::zlib, input, progress), workspace);

@@ -14,6 +14,10 @@ View fields_view(std::string title, Fields fields);
 /// A part that `view` shows in decoded form. If that is equal and `stored` is not, the change is of kind `packing`.
 Member decoded_part(std::string name, const Bytes& stored, View view, Kind packing);
 
+/// A `View::read` for text in which some lines hold a fingerprint in the place of bytes that cannot be shown.
+/// Those bytes are not known to be harmless. The other lines have the use `otherwise`.
+decltype(View::read) read_fingerprints(Use otherwise);
+
 /// Inflates one zlib stream, which must fill `input` and yield at most `limit` bytes.
 Bytes inflate_exactly(const Bytes& input, Workspace& workspace, std::uint64_t limit);
 

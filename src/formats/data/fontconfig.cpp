@@ -27,7 +27,10 @@ void describe(const File& file, Description& out) {
   fields.push_back({Kind::build_time, "time of the directory", utc_time(reader.u32())});
   fields.push_back({Kind::serialization, "padding", to_hex(reader.text(4))});
   if (header_size == 64) fields.push_back({Kind::build_time, "nanoseconds", std::to_string(reader.u64())});
-  fields.push_back({Kind::text, "directory", std::string(reader.c_string())});
+  fields.push_back({.kind = Kind::text,
+                    .name = "directory",
+                    .value = std::string(reader.c_string()),
+                    .reading = used_as(Use::loaded, "", "fonts are loaded from there")});
   if (fields[1].value != std::to_string(file.bytes.size())) fields[1].kind = Kind::content;
   const Bytes rest = file.bytes.from(reader.position());
   out.claimed.push_back(reader.since(0));

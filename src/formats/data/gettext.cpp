@@ -66,8 +66,10 @@ class Catalogue {
     if (!gaps_.empty()) layout.push_back({Kind::serialization, "gaps between strings", fingerprint(Bytes(gaps_))});
     if (slots == 0) {
       const bool is_usual = hash_offset == 0 || hash_offset == 28 + 16 * std::uint64_t{count};
-      layout.push_back(
-          {Kind::serialization, "hash table", is_usual ? "none" : fmt::format("none, at {}", hash_offset)});
+      // Without a table, gettext finds a message by bisection.
+      const bool is_sorted = std::ranges::is_sorted(originals, {}, until_nul);
+      layout.push_back({is_sorted ? Kind::serialization : Kind::content, "hash table",
+                        is_usual ? "none" : fmt::format("none, at {}", hash_offset)});
     } else if (is_hash_table_of(originals, Reader(table, order_))) {
       layout.push_back({Kind::serialization, "hash table", "correct"});
     } else {
@@ -195,6 +197,9 @@ Fields header_fields(std::string_view header) {
     const bool is_date = name == "POT-Creation-Date" || name == "PO-Revision-Date";
     const bool is_tool = name == "X-Generator" || name == "Generated-By";
     fields.push_back({is_date ? date_kind(value) : is_tool ? tool_kind(value) : Kind::text, name, value});
+    // Libraries read these two. The rest is for translators.
+    const bool is_read = name == "Content-Type" || name == "Plural-Forms";
+    fields.back().reading = used_as(is_read ? Use::executed : Use::record, name);
   }
   return fields;
 }
@@ -215,7 +220,7 @@ void describe(const File& file, Description& out) {
   }
   out.claimed = std::move(catalogue.claimed);
   out.views.push_back(fields_view("header", header_fields(decoded(header, charset))));
-  out.views.push_back({.title = "messages", .text = [messages] { return messages; }});
+  out.views.push_back({.title = "messages", .text = [messages] { return messages; }, .use = Use::data});
   out.views.push_back(fields_view("layout", std::move(catalogue.layout)));
 }
 

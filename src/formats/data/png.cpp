@@ -12,6 +12,7 @@
 #include "formats/data/png_pixels.h"
 #include "io/errors.h"
 #include "io/reader.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -26,6 +27,13 @@ Kind kind_of_text(std::string_view keyword, std::string_view value) {
       keyword.starts_with("date:"))
     return date_kind(value);
   return keyword == "Software" ? tool_kind(value) : Kind::text;
+}
+
+/// Programs keep settings of their own under other keywords than these, which the specification and ImageMagick define.
+Use use_of_text(std::string_view keyword) {
+  static const Regex prose("^(Title|Author|Description|Copyright|Disclaimer|Warning|Source|[Cc]omment)$");
+  static const Regex record("^(Creation Time|Software|XML:com.adobe.xmp|(create|modify)-date)$|^(date:|Thumb::|svg:)");
+  return prose.found_in(keyword) ? Use::prose : record.found_in(keyword) ? Use::record : Use::data;
 }
 
 class PngReader {
@@ -127,11 +135,12 @@ class PngReader {
     const std::string_view text = value.view();
     if (compressed == 0 && text.find('\n') == std::string_view::npos) {
       add(kind_of_text(keyword, text), name, std::string(text));
+      fields_.back().reading = used_as(use_of_text(keyword), std::string(keyword));
       return;
     }
     const bool is_profile = type == "iCCP";
     add(kind_of_text(keyword, text), name, "(shown on its own)");
-    View view{.kind = is_profile ? Kind::content : kind_of_text(keyword, text)};
+    View view{.kind = is_profile ? Kind::content : kind_of_text(keyword, text), .use = use_of_text(keyword)};
     if (is_profile) view.dump = [value] { return Dump{value}; };
     if (!is_profile) view.text = [value] { return std::string(value.view()) + "\n"; };
     out_.members.push_back(decoded_part(name, stored, std::move(view), Kind::compression));

@@ -25,7 +25,8 @@ std::optional<Bytes> last_signature(const Bytes& bytes) {
 
 Fields signature_fields(const Bytes& message) {
   const std::optional<Asn1Object> object = read_asn1_object(message);
-  if (!object || object->signature.empty() || object->content || object->encoded.size() != message.size())
+  if (!object || object->signature.empty() || object->content || !object->text.empty() ||
+      object->encoded.size() != message.size())
     return {{Kind::content, "not a detached signature", fingerprint(message)}};
   Fields fields = object->signature;
   // The kernel accepts just one type of content, and an unsigned module has none.
@@ -40,6 +41,10 @@ void describe(const File& file, Description& out) {
     for (Field& field : signature_fields(*message)) fields.push_back(std::move(field));
     module = module.slice(0, module.size() - trailer_size - message->size());
   }
+  fields.push_back({.kind = Kind::signature,
+                    .name = "signed",
+                    .value = "yes",
+                    .objection = doubt("a kernel that enforces signatures refuses a module without one")});
   out.claimed.push_back(file.bytes);
   out.members.push_back({.name = std::string(base_name(file.name)), .type = Member::Type::payload, .bytes = module});
   out.views.push_back(fields_view("module signature", std::move(fields)));

@@ -21,7 +21,10 @@ void describe(const File& file, Description& out) {
   }
   const Bytes header = file.bytes.slice(0, end);
   const Bytes body = file.bytes.from(end);
-  out.views.push_back({.title = "header", .covers = {header}, .text = [header] { return std::string(header.view()); }});
+  out.views.push_back({.title = "header",
+                       .covers = {header},
+                       .text = [header] { return std::string(header.view()); },
+                       .use = Use::comment});
   const auto text = [body, &workspace = file.workspace] {
     try {
       return std::string(inflate_exactly(body, workspace, 256 * mebibyte).view());
@@ -29,7 +32,9 @@ void describe(const File& file, Description& out) {
       return std::string("not decoded, as ") + error.what() + ": " + fingerprint(body) + "\n";
     }
   };
-  out.members.push_back(decoded_part("Sphinx inventory", body, {.text = text, .notes_order = true}, Kind::compression));
+  out.members.push_back(decoded_part("Sphinx inventory", body,
+                                     {.text = text, .read = read_fingerprints(Use::data), .notes_order = true},
+                                     Kind::compression));
 }
 
 }  // namespace

@@ -3,16 +3,37 @@
 #include <fmt/core.h>
 
 #include "io/digest.h"
+#include "io/errors.h"
 #include "io/reader.h"
 
 namespace diffcause::zip {
 namespace {
 
+/// Each signer has its signed data, from scheme v3 on a range of Android versions, its signatures and its key. Android
+/// skips whatever follows those, so that is room for any data.
+bool holds_only_signers(const Bytes& value, std::size_t size_of_range) try {
+  Reader whole(value);
+  for (Reader signers(whole.bytes(whole.u32())); !signers.at_end();) {
+    Reader signer(signers.bytes(signers.u32()));
+    signer.skip(signer.u32() + size_of_range);
+    signer.skip(signer.u32());
+    if (!signer.skip(signer.u32()).at_end()) return false;
+  }
+  return whole.at_end();
+} catch (const BadInput&) {
+  return false;
+}
+
+Field scheme_field(std::string_view scheme, const Bytes& value) {
+  const bool is_plain = holds_only_signers(value, scheme == "v2" ? 0 : 8);
+  return {is_plain ? Kind::signature : Kind::content, fmt::format("signature, scheme {}", scheme), fingerprint(value)};
+}
+
 Field signing_field(std::uint32_t id, const Bytes& value) {
   switch (id) {
-    case 0x7109871a: return {Kind::signature, "signature, scheme v2", fingerprint(value)};
-    case 0xf05368c0: return {Kind::signature, "signature, scheme v3", fingerprint(value)};
-    case 0x1b93ad61: return {Kind::signature, "signature, scheme v3.1", fingerprint(value)};
+    case 0x7109871a: return scheme_field("v2", value);
+    case 0xf05368c0: return scheme_field("v3", value);
+    case 0x1b93ad61: return scheme_field("v3.1", value);
     case 0x2b09189e:
     case 0x6dff800d: return {Kind::signature, fmt::format("source stamp {:#x}", id), fingerprint(value)};
     case 0x42726577:
