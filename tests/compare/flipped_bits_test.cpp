@@ -1,0 +1,111 @@
+// A flipped bit is never noise, outside the fields that are meant to be. `--gtest_random_seed=N` flips other bits, and
+// DIFFCAUSE_FLIPS says how many in each file.
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "compare/compare.h"
+#include "explain/explanation.h"
+#include "io/regex.h"
+#include "io/text.h"
+#include "support/sandbox.h"
+
+namespace diffcause {
+namespace {
+
+/// By format, a pattern for the names of its fields and views that are meant to be noise.
+const std::map<std::string_view, std::string_view> meant_as_noise = {};
+
+struct Named {
+  std::string format;
+  std::string name;
+  Kind kind;
+};
+
+void gather(const Difference& node, std::string format, std::vector<Named>& changes) {
+  if (node.role == Difference::Role::file && !node.format.empty()) format = node.format;
+  const std::string& view = node.name.empty() ? node.left_title : node.name;
+  for (const Change& change : node.changes) {
+    const bool is_on_file = node.role == Difference::Role::file;
+    changes.push_back({format,
+                       !change.name.empty() ? change.name
+                       : is_on_file         ? std::string(base_name(view))
+                                            : view,
+                       change.kind});
+  }
+  for (const Difference& child : node.children) gather(child, format, changes);
+}
+
+bool is_meant_as_noise(const Named& change) {
+  const auto found = meant_as_noise.find(change.format);
+  return found != meant_as_noise.end() && Regex(fmt::format("^(?:{})$", found->second)).found_in(change.name);
+}
+
+/// Nothing, if one change is to a field that is meant to be noise, and the others are too or only follow.
+std::string unexpected_changes(const Difference& root) {
+  std::vector<Named> changes;
+  gather(root, "", changes);
+  const bool has_cause = std::ranges::any_of(changes, is_meant_as_noise);
+  std::set<std::string> names;
+  for (const Named& change : changes) {
+    if (!has_cause || (change.kind < Kind::build_id && !is_meant_as_noise(change)))
+      names.insert(fmt::format("[{}: {}]", change.format, change.name));
+  }
+  std::string text = changes.empty() ? "[no change]" : "";
+  for (const std::string& name : names) text += name;
+  return text;
+}
+
+bool is_noise(const Difference& root) { return explain(root).verdict == Verdict::noise_only; }
+
+/// Images are mostly zeros, so this prefers the bytes near those that are not.
+std::size_t pick_offset(std::string_view bytes, std::mt19937& random) {
+  std::size_t offset = random() % bytes.size();
+  for (int tries = 0;
+       tries < 50 &&
+       bytes.substr(offset - std::min<std::size_t>(offset, 8), 16).find_first_not_of('\0') == std::string_view::npos;
+       ++tries)
+    offset = random() % bytes.size();
+  return offset;
+}
+
+using FlippedBits = Sandbox;
+
+TEST_F(FlippedBits, AreNoiseOnlyWhereThatIsMeant) {
+  const char* const asked = secure_getenv("DIFFCAUSE_FLIPS");
+  const std::uint64_t flips = parse_unsigned(asked == nullptr ? "" : asked).value_or(12);
+  sh(fmt::format("'{}/tests/fuzz/make-seeds' noise . 2>&1", source_folder().string()));
+  const auto compare = [this](const std::string& folder, const std::string& name) {
+    return compare_paths(path(folder + name), path("flipped/" + name), {});
+  };
+  int behind_noise = 0;
+  for (const std::filesystem::path& file :
+       std::set<std::filesystem::path>(std::filesystem::directory_iterator(path("2")), {})) {
+    const std::string name = file.filename();
+    const std::string original = read("2/" + name);
+    write("flipped/" + name, original);
+    const bool has_noise = is_noise(compare("1/", name));
+    behind_noise += has_noise ? 1 : 0;
+    std::mt19937 random(GTEST_FLAG_GET(random_seed));
+    for (std::uint64_t count = 0; count < flips; ++count) {
+      std::string flipped = original;
+      const std::size_t offset = pick_offset(original, random);
+      const unsigned bit = random() % 8;
+      flipped[offset] = static_cast<char>(flipped[offset] ^ (1 << bit));
+      write("flipped/" + name, flipped);
+      const Difference alone = compare("2/", name);
+      const std::string unexpected = unexpected_changes(alone);
+      if (unexpected.empty()) continue;
+      const std::string what = fmt::format("bit {} at offset {} of {} changes {}", bit, offset, name, unexpected);
+      EXPECT_FALSE(is_noise(alone)) << what;
+      EXPECT_FALSE(has_noise && is_noise(compare("1/", name))) << what << ", behind noise";
+    }
+  }
+  EXPECT_GE(behind_noise, 40);
+}
+
+}  // namespace
+}  // namespace diffcause
