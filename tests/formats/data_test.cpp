@@ -172,6 +172,23 @@ END)");
   expect_no_byte_hides("a", "b", 30);
 }
 
+TEST_F(Data, WhatOnlyTravelsWithAnOpenPgpSignatureIsNoNoise) {
+  write("add.py", R"(
+packet = open('plain', 'rb').read()[2:]
+at = 6 + int.from_bytes(packet[4:6], 'big')
+size = int.from_bytes(packet[at:at + 2], 'big')
+def save(name, body): open(name, 'wb').write(bytes([0x88, len(body)]) + body)
+save('unsigned', packet[:at] + (size + 6).to_bytes(2, 'big') + b'\5\x64load' + packet[at + 2:])
+save('trailing', packet + b'load'))");
+  sh(R"(mkdir -m700 home; export GNUPGHOME=$PWD/home; trap 'gpgconf --kill gpg-agent' EXIT; echo 1 >f; echo 2 >g
+    gpg -q --batch --pinentry-mode loopback --passphrase= --quick-gen-key a@example.org ed25519
+    gpg -bo plain f; gpg -bo other g; gpg --default-sig-expire 1y -bo expiring f
+    python3 add.py; gpg --verify unsigned f)");
+  EXPECT_EQ(verdict("plain other"), "noise-only: signature");
+  for (const char* pair : {"plain unsigned", "plain trailing", "plain expiring"})
+    EXPECT_EQ(verdict(pair), "real-change: content signature") << pair;
+}
+
 TEST_F(Data, GitIndexes) {
   sh("git init -q r; cd r; echo 1 > file1; echo 2 > file2; touch -d 2020-01-01 file*; git add .; cp .git/index ../a\n"
      "git update-index --index-version 4; cp .git/index ../v4; touch -d 2021-01-01 file1; git add .\n"

@@ -155,12 +155,14 @@ for name, id, key, extra in (('a', 0x7109871a, b'one', b''), ('b', 0x7109871a, b
     size = struct.pack('<Q', len(pair) + 24)
     block = size + pair + size + b'APK Sig Block 42'
     save(name + '.apk', plain[:at] + block + plain[at:-6] + struct.pack('<IH', at + len(block), 0))
-    save(name + '.crx', b'Cr24' + struct.pack('<II', 3, len(value)) + value + plain)
+    message = bytes([2 << 3 | 2, len(key)]) + key + (bytes([9 << 3 | 2, len(extra)]) + extra if extra else b'')
+    save(name + '.crx', b'Cr24' + struct.pack('<II', 3, len(message)) + message + plain)
 )");
   EXPECT_EQ(verdict("a.apk b.apk"), "noise-only: signature");
   EXPECT_EQ(verdict("a.crx b.crx"), "noise-only: signature");
   EXPECT_EQ(verdict("a.apk c.apk"), "real-change: content signature");
   EXPECT_EQ(verdict("a.apk d.apk"), "real-change: content");
+  EXPECT_EQ(verdict("a.crx d.crx"), "real-change: content");
   expect_no_byte_hides("a.apk", "b.apk", 30);
 }
 

@@ -25,16 +25,37 @@ std::uint64_t read_length(Reader& in) {
   return first < 192 ? first : first < 255 ? (first - 192) * 256 + in.u8() + 192 : in.u32();
 }
 
-void read_subpackets(const Bytes& area, Fields& fields) {
+/// Anyone can add a subpacket that is not signed, and verifiers skip those that they do not know.
+void read_subpackets(const Bytes& area, bool is_signed, Fields& fields) {
   for (Reader in(area, std::endian::big); !in.at_end();) {
     const Bytes subpacket = in.bytes(read_length(in));
+    const Bytes value = subpacket.from(1);
     const unsigned type = subpacket.at(0) & 0x7fU;
-    if (type == 2) {
-      fields.push_back({Kind::signature, "made", utc_time(Reader(subpacket.from(1), std::endian::big).u32())});
+    if (type == 2 && value.size() == 4) {
+      fields.push_back({Kind::signature, "made", utc_time(Reader(value, std::endian::big).u32())});
+    } else if (type == 3) {
+      fields.push_back({Kind::content, "seconds until it expires", to_hex(value.view())});
+    } else if ((type == 16 && value.size() == 8) || (type == 33 && value.size() <= 33)) {
+      fields.push_back({Kind::signature, type == 16 ? "key id" : "key", to_hex(value.view())});
     } else {
-      const std::string name = type == 16 ? "key id" : type == 33 ? "key" : fmt::format("subpacket {}", type);
-      fields.push_back({Kind::signature, name, to_hex(subpacket.from(1).view())});
+      fields.push_back({is_signed ? Kind::signature : Kind::content,
+                        fmt::format("{}subpacket {}", is_signed ? "" : "unsigned ", type), to_hex(value.view())});
     }
+  }
+}
+
+/// Skips the signature proper. Returns false for an algorithm whose layout is not known.
+bool skip_numbers(Reader& packet, unsigned algorithm) {
+  const auto skip_number = [&packet] { packet.skip((packet.u16() + 7U) / 8); };
+  switch (algorithm) {
+    case 17:  // DSA, ECDSA and the older EdDSA have two numbers
+    case 19:
+    case 22: skip_number(); [[fallthrough]];
+    case 1:  // RSA has one
+    case 3: skip_number(); return true;
+    case 27: packet.skip(64); return true;   // Ed25519
+    case 28: packet.skip(114); return true;  // Ed448
+    default: return false;
   }
 }
 
@@ -48,8 +69,15 @@ Fields pgp_fields(const Bytes& bytes) {
     Reader packet(in.bytes(head == 0xc2 ? read_length(in) : in.number(1U << (head & 3U))), std::endian::big);
     const unsigned version = packet.u8();
     if (version < 4 || version > 6 || packet.u8() > 1) packet.fail("not the signature of a document");
-    fields.push_back({Kind::signature, "algorithms of key and hash", to_hex(packet.text(2))});
-    for (int area = 0; area < 2; ++area) read_subpackets(packet.bytes(packet.number(version == 6 ? 4 : 2)), fields);
+    const Bytes algorithms = packet.bytes(2);
+    fields.push_back({Kind::signature, "algorithms of key and hash", to_hex(algorithms.view())});
+    for (const bool is_signed : {true, false})
+      read_subpackets(packet.bytes(packet.number(version == 6 ? 4 : 2)), is_signed, fields);
+    // The start of the digest, and from version 6 on a salt.
+    packet.skip(2);
+    if (version == 6) packet.skip(packet.u8());
+    if (skip_numbers(packet, algorithms.at(0)) && !packet.at_end())
+      fields.push_back({Kind::content, "after the signature", to_hex(packet.text(packet.remaining()))});
   } while (!in.at_end());
   return fields;
 }

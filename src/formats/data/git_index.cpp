@@ -1,4 +1,5 @@
 // Git's index, versions 2 to 4: for each path an object id and what stat(2) said, then extensions and a checksum.
+// Git keeps the times, the owner and the inode only to notice that a file has been touched.
 // Nothing in it names its hash function, so SHA-256 is assumed only where that checksum fits.
 
 #include <fmt/core.h>
@@ -44,8 +45,8 @@ void read_entry(Reader& reader, unsigned version, std::size_t id_size, std::stri
                   {Kind::serialization, "device", std::to_string(reader.u32())},
                   {Kind::serialization, "inode", std::to_string(reader.u32())},
                   {Kind::content, "mode", fmt::format("{:o}", reader.u32())},
-                  {Kind::owner, "uid", std::to_string(reader.u32())},
-                  {Kind::owner, "gid", std::to_string(reader.u32())},
+                  {Kind::builder, "uid", std::to_string(reader.u32())},
+                  {Kind::builder, "gid", std::to_string(reader.u32())},
                   {Kind::content, "size", std::to_string(reader.u32())},
                   {Kind::content, "object", to_hex(reader.text(id_size))}};
   const unsigned flags = reader.u16();

@@ -68,6 +68,30 @@ std::optional<View> signing_block_view(const Archive& archive) {
               .raw_kind = Kind::serialization};
 }
 
+std::uint64_t read_varint(Reader& reader) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64; shift += 7) {
+    const std::uint64_t byte = reader.u8();
+    value |= (byte & 0x7fU) << shift;
+    if (byte < 0x80) break;
+  }
+  return value;
+}
+
+/// The message is a protocol buffer, whose readers skip what they do not know. Its known fields are proofs by RSA and
+/// by ECDSA, the store's signed list of digests, and the id that is signed.
+bool holds_only_proofs(const Bytes& message) try {
+  constexpr std::uint64_t has_length = 2;
+  for (Reader reader(message); !reader.at_end(); reader.skip(read_varint(reader))) {
+    const std::uint64_t tag = read_varint(reader);
+    const std::uint64_t number = tag / 8;
+    if (tag % 8 != has_length || ((number < 2 || number > 4) && number != 10000)) return false;
+  }
+  return true;
+} catch (const BadInput&) {
+  return false;
+}
+
 /// Version 2 states the lengths of a key and a signature; version 3, of one message that holds both.
 std::optional<View> crx_view(const Bytes& bytes) {
   if (!bytes.starts_with("Cr24") || bytes.size() < 16) return std::nullopt;
@@ -78,8 +102,10 @@ std::optional<View> crx_view(const Bytes& bytes) {
   if (!bytes.has_at(reader.position() + size, local_signature)) return std::nullopt;
   const Bytes header = reader.skip(size).since(0);
   return View{.title = "extension header", .covers = {header}, .fields = [version, header] {
-                return Fields{{Kind::content, "version", std::to_string(version)},
-                              {Kind::signature, "keys and signatures", fingerprint(header.from(8))}};
+                const bool is_plain = version == 2 || holds_only_proofs(header.from(12));
+                return Fields{
+                    {Kind::content, "version", std::to_string(version)},
+                    {is_plain ? Kind::signature : Kind::content, "keys and signatures", fingerprint(header.from(8))}};
               }};
 }
 
