@@ -25,6 +25,27 @@ bool is_string_byte(char c) { return is_printable_ascii(c) || c == '\t' || stati
 
 std::string_view text_of(const Dump& dump, Range range) { return dump.bytes.view().substr(range.begin, range.size()); }
 
+/// Cuts each edit that keeps its length at the NULs that both sides have, so that no change spans two strings.
+std::vector<Edit> cut_at_terminators(std::string_view left, std::string_view right, const std::vector<Edit>& edits) {
+  std::vector<Edit> parts;
+  for (const Edit& edit : edits) {
+    if (edit.left.size() != edit.right.size() || parts.size() > most_strings) {
+      parts.push_back(edit);
+      continue;
+    }
+    const std::string_view a = left.substr(edit.left.begin, edit.left.size());
+    const std::string_view b = right.substr(edit.right.begin, edit.right.size());
+    for (std::size_t end = common_prefix_size(a, b); end < a.size();
+         end += common_prefix_size(a.substr(end), b.substr(end))) {
+      const std::size_t begin = end;
+      while (end < a.size() && (a[end] != '\0' || b[end] != '\0' || parts.size() > most_strings)) ++end;
+      parts.push_back(
+          {{edit.left.begin + begin, edit.left.begin + end}, {edit.right.begin + begin, edit.right.begin + end}});
+    }
+  }
+  return parts;
+}
+
 /// Widens each edit to the string around it, and joins those that share one.
 std::vector<Edit> widen_to_strings(std::string_view left, const std::vector<Edit>& edits) {
   std::vector<Edit> strings;
@@ -51,7 +72,9 @@ Sides<Site> sites_of(const Dump& left, const Dump& right, const Edit& edit) {
 }
 
 Change first_bytes_change(const Dump& left, const Dump& right, const Edit& edit, Kind kind) {
-  const auto sample = [](std::string_view bytes) {
+  const std::size_t common = common_prefix_size(text_of(left, edit.left), text_of(right, edit.right));
+  const auto sample = [common](std::string_view bytes) {
+    bytes.remove_prefix(common);
     return to_hex(bytes.substr(0, sample_size)) + (bytes.size() > sample_size ? "..." : "");
   };
   return {.kind = kind,
@@ -66,13 +89,22 @@ void add_changes(const Dump& left, const Dump& right, const std::vector<Edit>& e
     changes.push_back(first_bytes_change(left, right, edits.front(), kind == Kind::text ? Kind::content : kind));
     return;
   }
-  for (const Edit& edit : widen_to_strings(left.bytes.view(), edits)) {
+  for (const Edit& edit :
+       widen_to_strings(left.bytes.view(), cut_at_terminators(left.bytes.view(), right.bytes.view(), edits))) {
+    Sides<std::string_view> text{text_of(left, edit.left), text_of(right, edit.right)};
+    if (text.left == text.right) continue;
+    // A string can grow into its padding.
+    const Sides<std::string_view> bare{trim_end(text.left, {"\0", 1}), trim_end(text.right, {"\0", 1})};
+    const auto is_string = [](std::string_view bytes) {
+      return bytes.size() > 3 && std::ranges::all_of(bytes, is_printable_ascii);
+    };
+    if (bare.left != bare.right && is_string(bare.left) && is_string(bare.right)) text = bare;
     if (std::max(edit.left.size(), edit.right.size()) > longest_string) {
       changes.push_back(first_bytes_change(left, right, edit, Kind::content));
     } else {
       changes.push_back({.kind = Kind::text,
-                         .left = std::string(text_of(left, edit.left)),
-                         .right = std::string(text_of(right, edit.right)),
+                         .left = std::string(text.left),
+                         .right = std::string(text.right),
                          .sites = sites_of(left, right, edit)});
     }
   }

@@ -138,6 +138,13 @@ void compare_view(const View& view, const View& left, const View& right, const S
     if (!left.dump || !right.dump)
       sides.left.dump.style = sides.right.dump.style = (left.dump ? sides.left : sides.right).dump.style;
     compare_dumps(sides.left.dump, sides.right.dump, graver(left.kind, right.kind), scope, node);
+    // A text beside a dump is for the reader, and the dump gives the changes.
+    if (view.text) {
+      node.diff = unified_diff(sides.left.text, sides.right.text, scope.options.context_lines, scope.options.deadline);
+      node.rows = Difference::Rows::lines;
+      node.comments.clear();
+      if (node.diff.empty()) node.changes.clear();
+    }
     add_readings(left, sides.left.dump, &Change::left, &Sides<Site>::left, node.changes);
     add_readings(right, sides.right.dump, &Change::right, &Sides<Site>::right, node.changes);
   } else if (!damaged) {

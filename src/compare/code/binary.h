@@ -38,6 +38,7 @@ struct Function {
   std::vector<std::uint32_t> data_starts;
   std::vector<Reference> references;  ///< by offset
   std::string shape;                  ///< its bytes, with the bits of each reference cleared
+  bool may_hide_address = false;      ///< the scanner could not read all of it
 
   Function* partner = nullptr;
 

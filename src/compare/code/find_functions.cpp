@@ -143,13 +143,21 @@ bool is_mere_number(const Binary& binary, const Function& function, const Operan
   return object != nullptr && object->type == Landmark::Type::function && operand.target - object->address > 1;
 }
 
+/// Position-independent code cannot refer to anything outside its file, so this is a table that reads as code.
+bool is_far_outside(const Program& program, const Operand& operand) {
+  return !program.is_fixed && program.links.empty() && operand.target > program.sections.back().end() + mebibyte;
+}
+
 void scan_function(const Binary& binary, Function& function) {
   Scan found = scan({binary.program, function.bytes, function.address, function.is_thumb});
   function.starts = std::move(found.starts);
   function.data_starts = std::move(found.data_starts);
+  // On x86, bytes that cannot be decoded put the decoder out of step for what follows.
+  function.may_hide_address = found.has_loose_address || (binary.program.machine == Machine::x86 &&
+                                                          !function.is_open_ended && !function.data_starts.empty());
   function.references.reserve(found.operands.size());
   for (const Operand& operand : found.operands) {
-    if (!is_mere_number(binary, function, operand))
+    if (!is_mere_number(binary, function, operand) && !is_far_outside(binary.program, operand))
       function.references.push_back({operand.offset, operand.use, operand.mask, operand.target});
   }
   if (!std::ranges::is_sorted(function.references, {}, &Reference::offset))
@@ -276,6 +284,12 @@ void outline_functions(Binary& binary) {
   for (const LoadedSection& section : binary.program.sections) {
     if (section.role == LoadedSection::Role::code) outline_section(section, binary);
   }
+}
+
+const Function& scanned_function_at(Binary& binary, std::uint64_t address) {
+  Function& function = *std::prev(std::ranges::upper_bound(binary.functions, address, {}, &Function::address));
+  if (function.starts.empty()) scan_function(binary, function);
+  return function;
 }
 
 void scan_functions(Binary& binary, const std::function<bool(const Function&)>& wanted, const Deadline& deadline) {

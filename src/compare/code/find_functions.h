@@ -14,4 +14,7 @@ void outline_functions(Binary& binary);
 /// padding.
 void scan_functions(Binary& binary, const std::function<bool(const Function&)>& wanted, const Deadline& deadline);
 
+/// The function at `address`, of which there must be one. It is scanned first if need be.
+const Function& scanned_function_at(Binary& binary, std::uint64_t address);
+
 }  // namespace diffcause

@@ -10,6 +10,7 @@
 #include "compare/failures.h"
 #include "diff/line_diff.h"
 #include "formats/code/disassembler.h"
+#include "io/digest.h"
 #include "io/tasks.h"
 #include "io/text.h"
 
@@ -104,6 +105,12 @@ struct Listing {
     }
   }
 
+  /// For a function that differs in a way that its instructions do not show.
+  [[nodiscard]] std::string summary() const {
+    return fmt::format("# at {:#x}{}: {}", function->address, function->is_thumb ? ", Thumb" : "",
+                       fingerprint(function->bytes));
+  }
+
   [[nodiscard]] std::string text() const {
     std::string all;
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -137,10 +144,18 @@ class FunctionDiff {
     }
     for (; at.left < left_.lines.size(); ++at.left, ++at.right) print_aligned(at);
 
-    node.diff = unified_diff(left_.text(), right_.text(), scope.options.context_lines, scope.options.deadline);
+    Sides<std::string> texts{left_.text(), right_.text()};
+    Change change{Kind::code};
+    if (first_change_) std::tie(change.left, change.right) = first_differing_lines();
+    if (texts.left == texts.right || change.left == change.right) {
+      change.left = left_.summary();
+      change.right = right_.summary();
+      texts = {*change.left + "\n" + texts.left, *change.right + "\n" + texts.right};
+    }
+    node.diff = unified_diff(texts.left, texts.right, scope.options.context_lines, scope.options.deadline);
     if (!first_change_) first_change_ = {{0, 1}, {0, 1}};
-    node.changes.push_back({Kind::code, "", source_line(), first_line(left_, first_change_->left),
-                            first_line(right_, first_change_->right)});
+    change.name = source_line();
+    node.changes.push_back(std::move(change));
     if (!node.changes.back().name.empty()) node.comments.push_back("First change at " + node.changes.back().name);
     if (left_.has_undecodable_bytes || right_.has_undecodable_bytes)
       node.comments.emplace_back("Bytes that cannot be decoded are shown as they are.");
@@ -186,12 +201,22 @@ class FunctionDiff {
       if (left_.lines[edit.left.begin + i] != right_.lines[edit.right.begin + i]) continue;
       left_.append_raw(edit.left.begin + i);
       right_.append_raw(edit.right.begin + i);
+      if (left_.lines[edit.left.begin + i] == right_.lines[edit.right.begin + i])
+        right_.lines[edit.right.begin + i] += ", where something else lies now";
     }
   }
 
   static std::optional<std::string> first_line(const Listing& listing, Range range) {
     if (listing.function == nullptr) return std::nullopt;
     return range.empty() || range.begin >= listing.lines.size() ? "" : listing.lines[range.begin];
+  }
+
+  [[nodiscard]] std::pair<std::optional<std::string>, std::optional<std::string>> first_differing_lines() const {
+    Edit edit = *first_change_;
+    for (; !edit.left.empty() && !edit.right.empty() && left_.lines[edit.left.begin] == right_.lines[edit.right.begin];
+         ++edit.left.begin)
+      ++edit.right.begin;
+    return {first_line(left_, edit.left), first_line(right_, edit.right)};
   }
 
   [[nodiscard]] std::string source_line() const {
@@ -229,8 +254,6 @@ std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>
         scope.options.deadline.check();
         FunctionDiff(functions[i], places, patterns).write(scope, node);
       });
-      if (node.diff.empty() && node.gaps.empty())
-        node.comments.emplace_back("Its instructions differ in a way that their text does not show.");
     }
   });
   return nodes;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "diff/byte_diff.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
@@ -108,9 +109,48 @@ class SectionMatch {
       match_piece({anchor->first, anchor->second}, {std::next(anchor)->first, *right_cuts.upper_bound(anchor->second)},
                   runs, changed);
     }
+    add_doubts(anchors, changed);
   }
 
  private:
+  /// Zeros without a symbol are known only by who refers to them. If the room before and after such a place both
+  /// changed, then the padding did, or else the reference now leads to another variable.
+  void add_doubts(const std::map<std::uint64_t, std::uint64_t>& anchors, std::vector<ChangedPiece>& changed) const {
+    for (auto anchor = anchors.begin(); anchors.size() > 2 && std::next(anchor, 2) != anchors.end(); ++anchor) {
+      const auto [before, place, after] = std::tuple(*anchor, *std::next(anchor), *std::next(anchor, 2));
+      const Sides<std::uint64_t> size{after.first - place.first, after.second - place.second};
+      const auto growth = static_cast<std::int64_t>(size.right - size.left);
+      const auto growth_before = static_cast<std::int64_t>(place.second - before.second - (place.first - before.first));
+      const auto is_padding = [this](std::int64_t amount) {
+        return amount != 0 && static_cast<std::uint64_t>(std::abs(amount)) < left_.section.alignment;
+      };
+      if (is_padding(growth) && is_padding(growth_before) && (growth < 0) != (growth_before < 0) &&
+          (places_.left.object_at(place.first) == nullptr || places_.right.object_at(place.second) == nullptr) &&
+          left_.part(left_.tagged, place.first, size.left).all_zero() &&
+          right_.part(right_.tagged, place.second, size.right).all_zero()) {
+        changed.push_back({left_.section.name,
+                           {place.first, place.second},
+                           size,
+                           {},
+                           "a reference moved among zeros, and no symbol says that it leads to the same variable"});
+      }
+    }
+  }
+
+  /// Whether two pieces differ only in the zeros that align a string to which nothing refers, such as an SCCS id.
+  [[nodiscard]] bool is_padded_string(Sides<std::uint64_t> start, const Sides<Bytes>& bytes) const {
+    const std::string_view left = trim_end(bytes.left.view(), {"\0", 1});
+    const std::string_view right = trim_end(bytes.right.view(), {"\0", 1});
+    const Sides<std::size_t> at{left.rfind('\0') + 1, right.rfind('\0') + 1};
+    const std::uint64_t addresses = (start.left + at.left) | (start.right + at.right) | left_.section.alignment;
+    const std::uint64_t alignment = addresses & -addresses;
+    const std::string_view text = left.substr(at.left);
+    return at.left != at.right && std::max(at.left, at.right) - std::min(at.left, at.right) < alignment &&
+           text.size() > 3 && text == right.substr(at.right) && places_.left.string_at(start.left + at.left) == text &&
+           trim_end(left.substr(0, at.left), {"\0", 1}) == trim_end(right.substr(0, at.right), {"\0", 1}) &&
+           std::max(bytes.left.size() - left.size(), bytes.right.size() - right.size()) <= left_.section.alignment;
+  }
+
   /// Whether one object can be at both places. If not, the reference itself has changed.
   bool looks_alike(std::uint64_t a, std::uint64_t b) {
     // Another element of one array looks just the same, if both are zero.
@@ -146,7 +186,7 @@ class SectionMatch {
                                    bytes.left.clamp(shared, size.left).all_zero() &&
                                    bytes.right.clamp(shared, size.right).all_zero();
     const bool is_equal = excess_is_padding && bytes.left.clamp(0, shared) == bytes.right.clamp(0, shared);
-    if (!is_equal) changed.push_back({left_.section.name, start, size, bytes});
+    if (!is_equal && !is_padded_string(start, bytes)) changed.push_back({left_.section.name, start, size, bytes});
     if (is_equal || moved_whole_ || bytes.left.empty() || bytes.right.empty()) {
       add_runs({}, start, shared, runs);
       return;

@@ -16,6 +16,7 @@ struct ChangedPiece {
   Sides<std::uint64_t> address;
   Sides<std::uint64_t> size;
   Sides<Bytes> bytes;  ///< with the pointers cleared; none if the section is filled on loading
+  std::string doubt;   ///< why it is listed, if only its padding differs
 };
 
 /// Gives `places` its runs: `code_runs`, and those found for the data. Unless `functions_reordered`, a section that

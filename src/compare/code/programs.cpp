@@ -11,6 +11,7 @@
 #include "compare/code/function_diff.h"
 #include "compare/code/match_code.h"
 #include "compare/code/pair_functions.h"
+#include "compare/code/read_strings.h"
 #include "compare/code/remainder.h"
 #include "compare/debug/sources.h"
 #include "compare/fields.h"
@@ -65,6 +66,34 @@ std::optional<Change> find_reordering(const Binary& left) {
   return std::nullopt;
 }
 
+/// Options leave these calls behind, but so can a patch. That changes few functions, or else some strings too.
+std::vector<Change> hardening_marks(const Binary& left, const Binary& right, std::size_t changed_functions) {
+  constexpr std::size_t least_fortified = 3;
+  const auto checks_of = [](const Binary& binary) {
+    std::set<std::string_view> names;
+    for (const Fixup& fixup : binary.details.fixups) {
+      const std::string_view name = std::string_view(fixup.symbol).substr(0, fixup.symbol.find('@'));
+      if (name.starts_with("__") && (name.ends_with("_chk") || name.ends_with("_stack_chk_fail"))) names.insert(name);
+    }
+    return names;
+  };
+  const Sides<std::set<std::string_view>> checks{checks_of(left), checks_of(right)};
+  const auto only_in = [](const auto& side, const auto& other, std::string_view ending) {
+    const auto found = std::ranges::find_if(
+        side, [&](std::string_view name) { return name.ends_with(ending) && !other.contains(name); });
+    return found != side.end() ? std::optional<std::string>(*found) : std::nullopt;
+  };
+  std::vector<Change> marks;
+  const auto add = [&](const char* name, std::string_view ending, std::size_t least_functions) {
+    const Change mark{Kind::linking, "", name, only_in(checks.left, checks.right, ending),
+                      only_in(checks.right, checks.left, ending)};
+    if (changed_functions >= least_functions && mark.left.has_value() != mark.right.has_value()) marks.push_back(mark);
+  };
+  add("stack protector", "_chk_fail", 1);
+  add("fortified function", "_chk", least_fortified);
+  return marks;
+}
+
 class ProgramComparison {
  public:
   ProgramComparison(Binary& left, Binary& right, const Scope& scope) : left_(left), right_(right), scope_(scope) {}
@@ -87,6 +116,7 @@ class ProgramComparison {
     if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
     functions.children = function_diffs(changed, *places_, scope_);
     if (!functions.empty()) remainder_.nodes.push_back(std::move(functions));
+    if (changed.empty() && fold) add_doubtful_functions();
     if (!fold) return std::move(remainder_.nodes);
 
     // Symbols, imports and jump tables that come with changed code are part of that change.
@@ -96,6 +126,12 @@ class ProgramComparison {
       places_->mark_changed(false, piece.address.right, piece.size.right);
     }
     add_changed_data(pieces_, scope_, remainder_);
+    if (scope_.options.reads_lines) read_changed_strings({&left_, &right_}, remainder_.nodes, scope_.options.deadline);
+    if (std::ranges::all_of(pieces_, is_no_string)) {
+      const auto count = std::ranges::count_if(
+          changed, [](const auto& pair) { return !(pair.left != nullptr ? pair.left : pair.right)->is_stub; });
+      remainder_.nodes.push_back(changes_node("checks in the code", hardening_marks(left_, right_, count)));
+    }
     scope_.options.deadline.check();
     add_changed_pointers(*places_, changed.empty() ? Kind::content : kind, remainder_);
     scope_.options.deadline.check();
@@ -106,6 +142,28 @@ class ProgramComparison {
   [[nodiscard]] const std::map<std::string, std::size_t>& folded() const { return remainder_.folded; }
 
  private:
+  static bool is_no_string(const ChangedPiece& piece) {
+    const Sides<std::optional<std::string>> text{as_one_string(piece.bytes.left), as_one_string(piece.bytes.right)};
+    return !text.left || !text.right || text.left == text.right;
+  }
+
+  /// An address that a scanner missed is compared as bytes. Equal bytes lead elsewhere once their function has moved.
+  void add_doubtful_functions() {
+    std::vector<Change> changes;
+    for (const Function& function : left_.functions) {
+      const Function* partner = function.partner;
+      if (partner == nullptr || partner->address == function.address ||
+          !(function.may_hide_address || partner->may_hide_address))
+        continue;
+      changes.push_back({.kind = Kind::offset,
+                         .name = title_of(function),
+                         .left = fmt::format("{:#x}", function.address),
+                         .right = fmt::format("{:#x}", partner->address),
+                         .objection = doubt("the function moved, and not all of its addresses could be read")});
+    }
+    remainder_.nodes.push_back(changes_node("functions that were not read in full", std::move(changes)));
+  }
+
   void outline() {
     scope_.options.deadline.check();
     run_both([this] { outline_functions(left_); }, [this] { outline_functions(right_); });
@@ -230,9 +288,16 @@ std::vector<Difference> compare_programs(const Described& left_side, const Descr
   if (!programs.left || !programs.right) return {};
   const Program& first = *programs.left;
   const Program& second = *programs.right;
+  const auto read_dumps = [&] {
+    if (!scope.options.reads_lines) return;
+    run_both([&] { prepare_dumps(first, second, left.views, scope.options.deadline); },
+             [&] { prepare_dumps(second, first, right.views, scope.options.deadline); });
+  };
   if (first.placement == second.placement && !code_differs(first, second) &&
-      std::ranges::equal(first.sections, second.sections, stays_in_place))
+      std::ranges::equal(first.sections, second.sections, stays_in_place)) {
+    read_dumps();
     return {};
+  }
   if (first.machine != second.machine || first.word_size != second.word_size || first.byte_order != second.byte_order)
     return {};
   if ((has_code(first) || has_code(second)) && !can_scan(first.machine)) {
@@ -249,6 +314,8 @@ std::vector<Difference> compare_programs(const Described& left_side, const Descr
     ProgramComparison comparison(*sides.left, *sides.right, scope);
     const bool fold = comparison.match() || first.placement != second.placement || first.links != second.links;
     std::vector<Difference> nodes = comparison.nodes(fold);
+    std::erase_if(nodes, [](const Difference& node) { return node.empty(); });
+    if (!fold) read_dumps();
     if (first.is_debug_file && second.is_debug_file) {
       for (Difference& node : nodes) set_kind(node, Kind::debug_info);
     }

@@ -20,13 +20,6 @@ void add_node(Difference node, ProgramRemainder& out) {
   if (!node.empty()) out.nodes.push_back(std::move(node));
 }
 
-std::optional<std::string> as_one_string(const Bytes& bytes) {
-  const std::string_view text = trim_end(bytes.view(), {"\0", 1});
-  const bool is_text =
-      std::ranges::all_of(text, [](char c) { return is_printable_ascii(c) || c == '\n' || c == '\t'; });
-  return is_text && text.size() > 3 && text.size() < bytes.size() ? std::optional(std::string(text)) : std::nullopt;
-}
-
 bool is_in_data(const Binary& binary, std::uint64_t address) {
   const LoadedSection* section = binary.program.section_at(address);
   return section != nullptr && section->role == LoadedSection::Role::data;
@@ -76,23 +69,46 @@ class RowMatch {
 
   /// The rows that found no match, side by side in their order.
   [[nodiscard]] std::vector<Change> changes(Kind kind) const {
+    const Sides<std::vector<const Row*>> rows{unmatched(true), unmatched(false)};
     std::vector<Change> changes;
-    for (const bool on_left : {true, false}) {
-      const std::vector<Row>& rows = on_left ? left_ : right_;
-      std::size_t count = 0;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        if ((on_left ? matched_.left : matched_.right)[i] ||
-            (rows[i].only_dependent && (is_excused(rows[i], on_left) || marks_nothing(rows[i], on_left))))
-          continue;
-        if (count == changes.size()) changes.push_back({kind});
-        (on_left ? changes[count].left : changes[count].right) = line_of(rows[i], on_left);
-        ++count;
-      }
+    for (std::size_t i = 0; i < std::max(rows.left.size(), rows.right.size()); ++i) {
+      changes.push_back(change_of(i < rows.left.size() ? rows.left[i] : nullptr,
+                                  i < rows.right.size() ? rows.right[i] : nullptr, kind));
     }
     return changes;
   }
 
  private:
+  [[nodiscard]] std::vector<const Row*> unmatched(bool on_left) const {
+    const std::vector<Row>& rows = on_left ? left_ : right_;
+    std::vector<const Row*> found;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (!(on_left ? matched_.left : matched_.right)[i] &&
+          !(rows[i].only_dependent && (is_excused(rows[i], on_left) || marks_nothing(rows[i], on_left))))
+        found.push_back(&rows[i]);
+    }
+    return found;
+  }
+
+  [[nodiscard]] Change change_of(const Row* left, const Row* right, Kind kind) const {
+    const bool is_pair = left != nullptr && right != nullptr && left->name == right->name;
+    const auto value = [&](const Row& row, bool on_left) {
+      return (is_pair || row.name.empty() ? "" : row.name + ": ") + line_of(row, on_left);
+    };
+    Change change{.kind = kind, .name = is_pair ? left->name : ""};
+    if (left != nullptr) change.left = value(*left, true);
+    if (right != nullptr) change.right = value(*right, false);
+    const bool reads_alike = change.left == change.right;
+    if (reads_alike) *change.right += " (in another place)";
+    if (kind != Kind::text) return change;
+    if (!is_pair || reads_alike || left->use == Use::unknown || right->use == Use::unknown) {
+      change.kind = Kind::content;
+    } else {
+      change.sites = {{.reading = used_as(left->use, left->name)}, {.reading = used_as(right->use, right->name)}};
+    }
+    return change;
+  }
+
   [[nodiscard]] bool is_excused(const Row& row, bool on_left) const {
     return !row.addresses.empty() && places_.is_changed(on_left, row.addresses.front());
   }
@@ -117,7 +133,8 @@ class RowMatch {
     const Row& left = left_[a];
     const Row& right = right_[b];
     const auto same = [this](std::uint64_t x, std::uint64_t y) { return places_.same(x, y); };
-    if (matched_.right[b] || left.text != right.text || !std::ranges::equal(left.addresses, right.addresses, same) ||
+    if (matched_.right[b] || left.text != right.text || left.name != right.name ||
+        !std::ranges::equal(left.addresses, right.addresses, same) ||
         (left.dependent != right.dependent && !is_excused(left, true))) {
       return false;
     }
@@ -184,6 +201,13 @@ void add_table(const AddressTable& left, const AddressTable& right, const Corres
 
 }  // namespace
 
+std::optional<std::string> as_one_string(const Bytes& bytes) {
+  const std::string_view text = trim_end(bytes.view(), {"\0", 1});
+  const bool is_text =
+      std::ranges::all_of(text, [](char c) { return is_printable_ascii(c) || c == '\n' || c == '\t'; });
+  return is_text && text.size() > 3 && text.size() < bytes.size() ? std::optional(std::string(text)) : std::nullopt;
+}
+
 void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, ProgramRemainder& out) {
   for (auto piece = pieces.begin(); piece != pieces.end();) {
     const std::string& section = piece->section;
@@ -192,11 +216,21 @@ void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scop
     Difference data{.left_title = "data in " + section, .right_title = "data in " + section, .name = section};
     for (; piece != pieces.end() && piece->section == section; ++piece) {
       const Sides<std::optional<std::string>> text{as_one_string(piece->bytes.left), as_one_string(piece->bytes.right)};
-      if (piece->bytes.left.empty() && piece->bytes.right.empty()) {
+      if (piece->bytes.left.empty() && piece->bytes.right.empty() && piece->doubt.empty()) {
         sizes.push_back({Kind::content, "", fmt::format("bytes at {:#x}", piece->address.left),
                          std::to_string(piece->size.left), std::to_string(piece->size.right)});
       } else if (text.left && text.right && text.left != text.right) {
-        strings.push_back({.kind = Kind::text, .left = text.left, .right = text.right});
+        strings.push_back(
+            {.kind = Kind::text,
+             .left = text.left,
+             .right = text.right,
+             .sites = {{Site::Unit::byte, piece->address.left}, {Site::Unit::byte, piece->address.right}}});
+      } else if (!piece->doubt.empty()) {
+        sizes.push_back({.kind = Kind::content_order,
+                         .name = fmt::format("zeros at {:#x}", piece->address.left),
+                         .left = std::to_string(piece->size.left),
+                         .right = std::to_string(piece->size.right),
+                         .objection = doubt(piece->doubt)});
       } else {
         compare_dumps({piece->bytes.left, Dump::Style::readelf, piece->address.left},
                       {piece->bytes.right, Dump::Style::readelf, piece->address.right}, Kind::text, scope, data);

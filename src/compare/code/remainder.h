@@ -17,6 +17,9 @@ struct ProgramRemainder {
   std::map<std::string, std::size_t> folded;
 };
 
+/// The text, if the bytes are one string and its padding.
+std::optional<std::string> as_one_string(const Bytes& bytes);
+
 void add_changed_data(const std::vector<ChangedPiece>& pieces, const Scope& scope, ProgramRemainder& out);
 /// `kind` is that of a pointer or row that does not follow, unless its table has one of its own.
 void add_changed_pointers(const Correspondence& places, Kind kind, ProgramRemainder& out);

@@ -121,6 +121,7 @@ class UnitComparison {
         (left != nullptr ? change.left : change.right) = short_name(unit);
       }
     }
+    for (Change& name : names_) name.sites.left.reading = name.sites.right.reading = used_as(Use::debug);
     // What explains the rest comes first.
     facts_.insert(facts_.end(), names_.begin(), names_.end());
     node.diff = changes_diff(facts_);

@@ -14,6 +14,7 @@
 
 #include "io/bytes.h"
 #include "model/kind.h"
+#include "model/use.h"
 
 namespace diffcause {
 
@@ -71,6 +72,9 @@ struct AddressTable {
     /// What may change whenever the function or object at the first address does: its size, or how to unwind it.
     std::string dependent;
     bool only_dependent = false;  ///< the row may even come and go then
+    /// If this is known, `text` is a value whose shape may name a cause. Any other row that changes is content.
+    Use use = Use::unknown;
+    std::string name;  ///< of that value
   };
 
   std::string title;
@@ -79,12 +83,21 @@ struct AddressTable {
   std::vector<Row> rows;
 };
 
+/// Data that the loader or another tool acts on, although no code refers to it.
+struct KnownUse {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  Use use = Use::loaded;
+  std::string witness;
+};
+
 /// The parts of a program that take time to read.
 struct ProgramDetails {
   std::vector<Landmark> landmarks;  ///< of two at one address, the first gives the name
   std::vector<Fixup> fixups;
   /// With the sections, these account for all that the file's `by_address` views show.
   std::vector<AddressTable> tables;
+  std::vector<KnownUse> known_uses;
   /// `main.c:147` for an address in code, or nothing. It may be unset, and is safe to call from any thread.
   std::function<std::string(std::uint64_t)> source_line;
 };
@@ -97,6 +110,8 @@ struct Program {
   bool is_fixed = false;
   /// It is the separate debug file of another, and has no code or data of its own.
   bool is_debug_file = false;
+  /// Its functions take their arguments as those of Windows do.
+  bool is_for_windows = false;
   /// What code counts from to reach its data, on the machines that work so.
   std::optional<std::uint64_t> global_pointer;
   /// On MIPS, a slot below this address that holds a multiple of 64 KiB is only the high part of an address.

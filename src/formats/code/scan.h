@@ -35,6 +35,8 @@ struct Scan {
   std::vector<std::uint32_t> starts;  ///< of the instructions, and of whatever cannot be decoded
   std::vector<Operand> operands;
   std::vector<std::uint32_t> data_starts;  ///< those of `starts` that are known to be no instruction, in order
+  /// It has the high part of an address whose low part was not found.
+  bool has_loose_address = false;
 };
 
 bool can_scan(Machine machine);

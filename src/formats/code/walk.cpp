@@ -42,7 +42,12 @@ void Walk::run(std::uint32_t least_size, const std::function<Step()>& decode) {
     }
   }
   finish_twins();
+  const std::size_t finished = out_.operands.size();
   for (const Operand& part : lone_parts_) add(part);
+  out_.has_loose_address = std::ranges::any_of(std::span(out_.operands).subspan(finished), [this](const Operand& part) {
+    // ARM's literals are whole addresses.
+    return code.program.machine != Machine::arm && part.use == Operand::Use::data && code.program.links.empty();
+  });
 }
 
 void Walk::find_starts(std::uint32_t least_size, const std::function<Step()>& decode) {

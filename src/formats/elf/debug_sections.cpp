@@ -16,6 +16,11 @@ namespace {
 constexpr auto needed_sections = std::to_array<std::string_view>(
     {"abbrev", "addr", "info", "line", "line_str", "ranges", "rnglists", "str", "str_offsets", "types"});
 
+/// The rest that DWARF and its GNU extensions define. A section of any other name could hold anything.
+constexpr auto other_sections =
+    std::to_array<std::string_view>({"aranges", "cu_index", "frame", "gnu_pubnames", "gnu_pubtypes", "loc", "loclists",
+                                     "macinfo", "macro", "names", "pubnames", "pubtypes", "sup", "tu_index"});
+
 struct RelocationType {
   enum class Effect { set, add, subtract };
 
@@ -112,11 +117,15 @@ std::string_view dwarf_name(std::string_view name) {
 
 }  // namespace
 
+bool is_debugger_script(const Section& section) { return dwarf_name(section.name) == "gdb_scripts"; }
+
 bool is_debug_section(const Section& section) {
-  // A debugger runs the scripts.
-  if (section.has(SHF_ALLOC | SHF_EXECINSTR) || dwarf_name(section.name) == "gdb_scripts") return false;
-  const bool holds_data = section.type == SHT_PROGBITS || section.type == SHT_MIPS_DWARF;
-  return holds_data && (!dwarf_name(section.name).empty() || section.name == ".gdb_index");
+  if (section.has(SHF_ALLOC | SHF_EXECINSTR) || (section.type != SHT_PROGBITS && section.type != SHT_MIPS_DWARF))
+    return false;
+  const std::string_view name = dwarf_name(section.name);
+  const std::string_view stem = name.substr(0, name.find('.'));
+  return std::ranges::count(needed_sections, stem) != 0 || std::ranges::count(other_sections, stem) != 0 ||
+         section.name == ".gdb_index";
 }
 
 bool serves_debugger(const Image& image, const Section& section) {

@@ -14,6 +14,8 @@ namespace diffcause::elf {
 
 /// Whether only a debugger reads it. Whatever its name, a section that is loaded can matter to the program.
 bool is_debug_section(const Section& section);
+/// Whether a debugger runs what it holds or names.
+bool is_debugger_script(const Section& section);
 /// Whether it is a debug section, or holds the relocations of one.
 bool serves_debugger(const Image& image, const Section& section);
 

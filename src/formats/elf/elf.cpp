@@ -43,9 +43,9 @@ void describe(const File& file, Description& description) {
   if (modified_after_linking(*image)) {
     description.comments.emplace_back("File has been modified after NT_GNU_BUILD_ID has been applied.");
   }
-  for (const auto add :
-       {elf::add_lto_suffixes, elf::add_file_header, elf::add_program_headers, elf::add_section_headers,
-        elf::add_symbols, elf::add_relocations, elf::add_dynamic, elf::add_notes, elf::add_versions}) {
+  for (const auto add : {elf::add_lto_suffixes, elf::add_file_header, elf::add_program_headers,
+                         elf::add_section_headers, elf::add_symbols, elf::add_relocations, elf::add_dynamic,
+                         elf::add_notes, elf::add_versions, elf::add_string_tables, elf::add_hardening}) {
     add(image, description.views);
   }
   description.views.push_back(strings_view(file.bytes));

@@ -162,6 +162,10 @@ AddressTable dynamic_section(const Loaded& file) {
     const std::string value = file.counted(entry_value(file.image, dynamic, entry));
     if (follows_from_table(file, dynamic, entry)) {
       table.rows.push_back({name});
+    } else if (holds_string(file.image, entry.tag) && entry.value < dynamic.strings.bytes.size()) {
+      table.rows.push_back({.text = std::string(dynamic.strings.at(entry.value)),
+                            .use = Use::loaded,
+                            .name = tag_name(file.image, entry.tag)});
     } else if (value.starts_with("0x") && file.program.section_at(entry.value) != nullptr) {
       table.rows.push_back({name, {entry.value}});
     } else {

@@ -91,12 +91,24 @@ std::optional<std::uint64_t> global_pointer(const Image& image) {
   return base != nullptr ? std::optional(base->address) : std::nullopt;
 }
 
+void add_known_uses(const Loaded& file, ProgramDetails& out) {
+  const auto add = [&](std::string_view name, Use use, const char* witness) {
+    if (const Section* section = file.image.section_named(name); section != nullptr && is_loaded(*section))
+      out.known_uses.push_back({file.addresses[section->index], section->size, use, witness});
+  };
+  add(".interp", Use::loaded, "the kernel runs it to load the program");
+  add(".modinfo", Use::loaded, "the kernel and modprobe load the module, and what it needs, by it");
+  add("__versions", Use::loaded, "the kernel checks it before it loads the module");
+  add("__ksymtab_strings", Use::loaded, "other modules link to it");
+  add(".debug_gdb_scripts", Use::executed, "gdb runs the script");
+}
+
 ProgramDetails read_details(const Image& image, const Program& program) {
   Allowance allowance(image.file());
   const Loaded file{image, program, section_addresses(image), symbol_tables(image), allowance};
   ProgramDetails details;
   for (const auto add : {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_stubs, add_arm_index,
-                         add_fixups, add_unwind_tables})
+                         add_fixups, add_unwind_tables, add_known_uses})
     add(file, details);
   remove_lto_suffixes(image, details);
   set_debug_rows_apart(image, details);

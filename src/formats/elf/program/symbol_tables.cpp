@@ -1,11 +1,10 @@
-// The symbols and their versions, and whatever else the string tables hold. The order of symbols means nothing.
+// The symbols and their versions. The order of symbols means nothing.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "formats/elf/dynamic.h"
 #include "formats/elf/program/program.h"
 #include "formats/elf/versions.h"
 #include "formats/elf/views/names.h"
@@ -35,7 +34,7 @@ class SymbolRows {
     rows.rows.reserve(table.size());
     for (std::size_t i = 0; i < table.size(); ++i) {
       const Symbol symbol = table.at(i);
-      use(table.strings(), symbol.name_offset);
+      file_.allowance.spend(table.name(symbol).size());
       rows.rows.push_back(row_of(table, symbol, is_dynamic ? versions_.entry(i) : 0));
     }
     return rows;
@@ -48,51 +47,29 @@ class SymbolRows {
       const StringTable strings = image_.linked_strings(section);
       for (const VersionRecord& record : read_version_records(image_, section)) {
         const std::string owner =
-            section.type == SHT_GNU_verneed ? fmt::format("needs {}", use(strings, record.file_offset)) : "defines";
+            section.type == SHT_GNU_verneed ? fmt::format("needs {}", name_at(strings, record.file_offset)) : "defines";
         for (const VersionName& name : record.names) {
           table.rows.push_back(
-              {fmt::format("{} {} (revision {}, flags {} and {})", file_.counted(owner), use(strings, name.name_offset),
-                           record.revision, record.flags, name.flags)});
+              {fmt::format("{} {} (revision {}, flags {} and {})", file_.counted(owner),
+                           name_at(strings, name.name_offset), record.revision, record.flags, name.flags)});
         }
       }
     }
     return table;
   }
 
-  /// Must come last.
-  AddressTable unused_strings() {
-    for (const Section& section : image_.sections()) use(image_.section_names(), section.name_offset);
-    const Dynamic dynamic = read_dynamic(image_);
-    for (const DynamicEntry& entry : dynamic.entries) {
-      if (entry.tag == DT_NEEDED || entry.tag == DT_SONAME || entry.tag == DT_RPATH || entry.tag == DT_RUNPATH)
-        use(dynamic.strings, entry.value);
-    }
-    AddressTable table{"unused names"};
-    for (const Section& section : image_.sections()) {
-      const StringTable strings{section.bytes};
-      for (std::size_t start = 0; section.type == SHT_STRTAB && start < section.bytes.size();
-           start += strings.at(start).size() + 1) {
-        if (!strings.at(start).empty() && !marks_of(strings)[start])
-          table.rows.push_back({fmt::format("{} has {}", file_.counted(section.name), strings.at(start))});
-      }
-    }
-    return table;
-  }
-
  private:
-  std::vector<bool>& marks_of(const StringTable& strings) {
-    return used_.try_emplace({strings.bytes.offset(), strings.bytes.size()}, strings.bytes.size()).first->second;
-  }
-
-  std::string_view use(const StringTable& strings, std::uint64_t offset) {
-    if (offset < strings.bytes.size()) marks_of(strings)[offset] = true;
+  [[nodiscard]] std::string_view name_at(const StringTable& strings, std::uint64_t offset) const {
     return file_.counted(strings.at(offset));
   }
 
   [[nodiscard]] Row row_of(const SymbolTable& table, const Symbol& symbol, std::uint16_t version_entry) const {
     const Section* section = symbol.section ? image_.section_at(*symbol.section) : nullptr;
+    if (symbol.type == STT_FILE && symbol.binding == STB_LOCAL && symbol.stored_section == SHN_ABS &&
+        symbol.value == 0 && symbol.size == 0 && symbol.other == 0 && version_entry == 0)
+      return {.text = std::string(table.name(symbol)), .use = Use::debug, .name = "source file"};
     const bool is_numbered = symbol.binding == STB_LOCAL && symbol.type != STT_FILE;
-    Row row{symbol_attributes(image_, symbol)};
+    Row row{.text = symbol_attributes(image_, symbol), .use = use_of_name(symbol)};
     row.text.append(" ")
         .append(section != nullptr ? std::string(file_.counted(section->name)) : symbol_section(image_, symbol))
         .append(" ");
@@ -128,7 +105,6 @@ class SymbolRows {
   const Loaded& file_;
   const Image& image_;
   SymbolVersions versions_;
-  std::map<std::pair<std::uint64_t, std::size_t>, std::vector<bool>> used_;  ///< by a string table's offset and size
 };
 
 }  // namespace
@@ -137,7 +113,6 @@ void add_symbol_tables(const Loaded& file, ProgramDetails& out) {
   SymbolRows rows(file);
   for (const auto& [index, table] : file.symbol_tables) out.tables.push_back(rows.symbols(table));
   out.tables.push_back(rows.versions());
-  out.tables.push_back(rows.unused_strings());
 }
 
 }  // namespace diffcause::elf

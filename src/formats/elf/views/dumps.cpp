@@ -8,6 +8,8 @@
 #include "formats/elf/program/program.h"
 #include "formats/elf/relocations.h"
 #include "formats/elf/views/table.h"
+#include "io/digest.h"
+#include "io/regex.h"
 #include "io/text.h"
 
 namespace diffcause::elf {
@@ -32,12 +34,49 @@ bool is_table(const Section& section) {
 Kind kind_of(const Section& section) {
   const std::string_view name = section.name;
   if (section.has(SHF_EXECINSTR)) return Kind::code;
+  // Each name is shown where it is used, and the rest by the view of the string tables.
+  if (section.type == SHT_STRTAB) return Kind::echo;
+  if (section.type == SHT_HASH || section.type == SHT_GNU_HASH) return Kind::content;
   // Whatever its name, a section that is loaded can matter to the program.
   if (section.has(SHF_ALLOC)) return Kind::text;
   if (name == ".gnu_debuglink" || name == ".gnu_debugaltlink") return Kind::debug_link;
   if (name == ".comment") return Kind::toolchain;
   if (name == ".GCC.command.line") return Kind::build_flags;
   return is_debug_section(section) ? Kind::debug_info : Kind::text;
+}
+
+/// The strings of .comment or .GCC.command.line. Any text can be put there, so only what has the shape of a tool's
+/// version or of its options is taken for that.
+Fields tool_fields(const Bytes& contents, Kind kind) {
+  static const Regex tool(R"(^[A-Za-z][ -~]*\d\.\d[ -~]*$)");
+  static const Regex options(R"(^(GNU |-|\S*clang)[ -~]*$)");
+  Fields fields;
+  for (const std::string_view text : split(contents.view(), '\0')) {
+    if (text.empty()) continue;
+    if ((kind == Kind::toolchain ? tool : options).found_in(text)) {
+      fields.push_back({kind, kind == Kind::toolchain ? "tool" : "options", std::string(text), true});
+    } else {
+      fields.push_back({Kind::text, "comment", std::string(text), true, used_as(Use::comment)});
+    }
+  }
+  return fields;
+}
+
+/// A debug link is a name, and then a checksum or a build ID. Only a name that spells a build ID follows from that.
+View debug_link_view(const Section& section) {
+  return {.title = "name in " + printable(section.name), .depends_on = {section.bytes}, .fields = [&section] {
+            constexpr std::size_t longest_id = 64;
+            static const Regex build_id(R"(^[0-9a-f]{14,128}\.debug$)");
+            const std::string_view name = until_nul(section.bytes.view());
+            Fields fields;
+            if (!build_id.found_in(name))
+              fields.push_back(
+                  {.kind = Kind::text, .name = "file", .value = std::string(name), .reading = used_as(Use::debug)});
+            const Bytes rest = section.bytes.from(name.size());
+            if (rest.size() > (section.name == ".gnu_debuglink" ? 8 : longest_id))
+              fields.push_back({Kind::content, "after the name", fingerprint(rest)});
+            return fields;
+          }};
 }
 
 /// Calls `visit(offset, skipped, line)` for each line of a string dump, and for what is skipped after the last.
@@ -105,6 +144,7 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
             .name = printable(section.name),
             .kind = kind_of(section),
             .covers = {section.bytes},
+            .use = is_debugger_script(section) ? Use::executed : Use::unknown,
             .by_address = is_part_of_program(section)};
   if (const std::optional<Compression> compression = compression_of(*image, section)) {
     views.push_back(compression_view(section, *compression));
@@ -112,6 +152,9 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
     view.depends_on = {compression->header};
     view.raw_kind = Kind::compression;
   }
+
+  if (view.kind == Kind::echo) view.raw_kind = Kind::echo;
+  if (view.kind == Kind::debug_link) views.push_back(debug_link_view(section));
 
   if (!lto_suffix(section).empty()) {
     view.title = "section " + without_lto_suffix(printable(section.name), section);
@@ -121,13 +164,24 @@ void add_dump(const SharedImage& image, const Section& section, bool relocated, 
   }
   if (as_strings) {
     view.text = [contents, &section, relocated] { return string_dump(section, contents(), relocated); };
+    if (view.kind == Kind::toolchain || view.kind == Kind::build_flags) {
+      view.fields = [contents, kind = view.kind] { return tool_fields(contents(), kind); };
+      view.kind = Kind::serialization;
+    } else if (view.kind == Kind::text) {
+      view.dump = [contents, &section] { return Dump{contents(), Dump::Style::readelf, section.address}; };
+    }
     views.push_back(std::move(view));
     views.push_back({.title = "unprintable bytes of " + printable(section.name),
-                     .kind = is_debug_section(section) ? Kind::debug_info : Kind::text,
+                     .kind = is_debug_section(section) ? Kind::debug_info : Kind::echo,
                      .depends_on = {section.bytes},
                      .text = [contents] { return unprintable_bytes(contents()); },
                      .by_address = is_part_of_program(section)});
     return;
+  }
+  if (view.kind == Kind::toolchain || view.kind == Kind::build_flags) {
+    views.push_back({.title = "strings of " + printable(section.name),
+                     .depends_on = {section.bytes},
+                     .fields = [contents, kind = view.kind] { return tool_fields(contents(), kind); }});
   }
   view.dump = [contents, &section, relocated] {
     std::string heading = fmt::format("\nHex dump of section '{}':\n", printable(section.name));

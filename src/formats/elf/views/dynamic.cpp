@@ -8,6 +8,7 @@
 #include "formats/elf/views/machines.h"
 #include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
+#include "io/allowance.h"
 #include "io/text.h"
 
 namespace diffcause::elf {
@@ -155,10 +156,28 @@ void print_dynamic(const Image& image, Printer& out) {
   }
 }
 
+Fields dynamic_fields(const Image& image) {
+  const Dynamic dynamic = read_dynamic(image);
+  Allowance allowance(image.file());
+  Fields fields{{Kind::offset, "offset", c_hex(dynamic.offset), true}};
+  for (const DynamicEntry& entry : dynamic.entries) {
+    const std::string name = tag_name(image, entry.tag);
+    fields.push_back({Kind::content, "entry", name, true});
+    if (holds_string(image, entry.tag) && entry.value < dynamic.strings.bytes.size()) {
+      fields.push_back({Kind::text, name, std::string(dynamic.strings.at(entry.value)), true,
+                        used_as(Use::loaded, name, "the dynamic linker finds libraries by it")});
+    } else {
+      fields.push_back({Kind::content, name, entry_value(image, dynamic, entry), true});
+    }
+    allowance.spend(fields.back().value.size());
+  }
+  return fields;
+}
+
 void find_dynamic_omissions(const Image& image, Omissions& omissions) {
   const Dynamic dynamic = read_dynamic(image);
   for (const DynamicEntry& entry : dynamic.entries) {
-    if (find_tag(image, entry.tag).style == Style::string) omissions.add_name(dynamic.strings, entry.value);
+    if (holds_string(image, entry.tag)) omissions.add_name(dynamic.strings, entry.value);
   }
 }
 
@@ -170,6 +189,8 @@ std::string tag_name(const Image& image, std::uint64_t value) {
   if (value >= DT_LOOS && value <= DT_HIOS) return fmt::format("Operating System specific: {:x}", value);
   return fmt::format("<unknown>: {:x}", value);
 }
+
+bool holds_string(const Image& image, std::uint64_t tag) { return find_tag(image, tag).style == Style::string; }
 
 std::string entry_value(const Image& image, const Dynamic& dynamic, const DynamicEntry& entry) {
   const Tag tag = find_tag(image, entry.tag);
@@ -203,7 +224,8 @@ void add_dynamic(const SharedImage& image, Views& views) {
              .depends_on = {dynamic.strings.bytes, image->segment_table()},
              .print = print_dynamic,
              .omissions_title = "dynamic section details",
-             .find_omissions = find_dynamic_omissions},
+             .find_omissions = find_dynamic_omissions,
+             .fields = dynamic_fields},
             views);
 }
 

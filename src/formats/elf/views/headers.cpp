@@ -179,6 +179,25 @@ void print_program_headers(const Image& image, Printer& out) {
   print_mapping(image, out);
 }
 
+Fields segment_fields(const Image& image) {
+  Fields fields;
+  for (const Segment& segment : image.segments()) {
+    const std::string type = segment_type(image, segment.type);
+    fields.push_back({Kind::content, "segment",
+                      fmt::format("{} at {:#x}, {:#x} and {:#x}, sizes {:#x} and {:#x}, aligned to {:#x}", type,
+                                  segment.offset, segment.address, segment.physical_address, segment.file_size,
+                                  segment.memory_size, segment.alignment),
+                      true});
+    fields.push_back({segment.type == PT_GNU_STACK ? Kind::linking : Kind::content, "flags of " + type,
+                      c_hex(segment.flags & (PF_R | PF_W | PF_X)), true});
+  }
+  if (const Segment* interpreter = image.segment_of_type(PT_INTERP)) {
+    fields.push_back({Kind::text, "interpreter", std::string(until_nul(interpreter->bytes.view())), true,
+                      used_as(Use::loaded, "", "the kernel runs it to load the program")});
+  }
+  return fields;
+}
+
 void find_segment_omissions(const Image& image, Omissions& omissions) {
   for (std::size_t i = 0; i < image.segments().size(); ++i) {
     const Segment& segment = image.segments()[i];
@@ -219,7 +238,8 @@ void add_program_headers(const SharedImage& image, Views& views) {
              .depends_on = {read_dynamic(*image).bytes, interpreter != nullptr ? interpreter->bytes : Bytes()},
              .print = print_program_headers,
              .omissions_title = "program header details",
-             .find_omissions = find_segment_omissions},
+             .find_omissions = find_segment_omissions,
+             .fields = segment_fields},
             views);
 }
 

@@ -67,10 +67,13 @@ Fields note_fields(const Image& image) {
 }  // namespace
 
 void add_notes(const SharedImage& image, Views& views) {
-  Table table{.option = "notes", .depends_on = {image->segment_table()}, .print = print_notes, .by_address = false};
+  Table table{.option = "notes",
+              .depends_on = {image->segment_table()},
+              .print = print_notes,
+              .by_address = false,
+              .fields = note_fields};
   for (const NoteGroup& group : read_notes(*image)) table.covers.push_back(group.bytes);
   add_table(image, std::move(table), views);
-  views.back().fields = [image] { return note_fields(*image); };
 }
 
 }  // namespace diffcause::elf

@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include "formats/elf/lto.h"
 #include "formats/elf/views/machines.h"
 #include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
+#include "io/allowance.h"
 #include "io/text.h"
 
 namespace diffcause::elf {
@@ -136,6 +138,25 @@ void print_sections(const Image& image, Printer& out) {
   print_key(image, out);
 }
 
+Fields section_fields(const Image& image) {
+  Allowance allowance(image.file());
+  Fields fields;
+  for (const Section& section : image.sections()) {
+    allowance.spend(section.name.size());
+    fields.push_back(
+        {Kind::content, "section",
+         fmt::format("{}: {} at {:#x} and {:#x}, size {:#x}, entries of {}, flags {}, link {}, info {}, "
+                     "aligned to {}",
+                     without_lto_suffix(std::string(section.name), section), section_type(image, section.type),
+                     section.address, section.offset, section.size, section.entry_size,
+                     section_flags(image, section.flags), section.link, section.info, section.alignment),
+         true});
+    if (!lto_suffix(section).empty())
+      fields.push_back({Kind::random, "suffix", std::string(lto_suffix(section)), true});
+  }
+  return fields;
+}
+
 void find_section_omissions(const Image& image, Omissions& omissions) {
   for (const Section& section : image.sections()) {
     omissions.add_name(image.section_names(), section.name_offset);
@@ -163,7 +184,8 @@ void add_section_headers(const SharedImage& image, Views& views) {
              .covers = {image->section_table()},
              .print = print_sections,
              .omissions_title = "section header details",
-             .find_omissions = find_section_omissions},
+             .find_omissions = find_section_omissions,
+             .fields = section_fields},
             views);
 }
 

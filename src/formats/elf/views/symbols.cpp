@@ -9,6 +9,7 @@
 #include "formats/elf/views/machines.h"
 #include "formats/elf/views/names.h"
 #include "formats/elf/views/table.h"
+#include "io/allowance.h"
 #include "io/text.h"
 
 namespace diffcause::elf {
@@ -97,6 +98,26 @@ void print_symbols(const Image& image, Printer& out) {
           version_suffix(versions, table, i, symbol, true));
     }
   }
+}
+
+Fields symbol_fields(const Image& image) {
+  const SymbolVersions versions(image);
+  Allowance allowance(image.file());
+  Fields fields;
+  for (const auto& [section_index, table] : symbol_tables(image)) {
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      const Symbol symbol = table.at(i);
+      std::string name = std::string(table.name(symbol)) + version_suffix(versions, table, i, symbol, true);
+      allowance.spend(name.size());
+      fields.push_back({Kind::content, "symbol",
+                        fmt::format("{} {} in {} at {:#x}, {} bytes", i, symbol_attributes(image, symbol),
+                                    symbol_section(image, symbol), symbol.value, symbol.size),
+                        true});
+      fields.push_back({Kind::text, symbol.type == STT_FILE ? "source file" : "name of a symbol", std::move(name), true,
+                        used_as(use_of_name(symbol))});
+    }
+  }
+  return fields;
 }
 
 void find_symbol_omissions(const Image& image, Omissions& omissions) {
@@ -231,6 +252,8 @@ std::string symbol_section(const Image& image, const Symbol& symbol) {
   return fmt::format("{}[{:#06x}]", index <= SHN_HIOS ? "OS " : "RSV", index);
 }
 
+Use use_of_name(const Symbol& symbol) { return symbol.binding == STB_LOCAL ? Use::debug : Use::loaded; }
+
 std::string symbol_attributes(const Image& image, const Symbol& symbol) {
   return symbol_type(image, symbol) + " " + symbol_binding(image, symbol) + " " +
          std::string(visibilities.at(ELF64_ST_VISIBILITY(symbol.other))) + symbol_other(image, symbol);
@@ -241,7 +264,8 @@ void add_symbols(const SharedImage& image, Views& views) {
               .depends_on = symbols_and_versions(*image),
               .print = print_symbols,
               .omissions_title = "symbol details",
-              .find_omissions = find_symbol_omissions};
+              .find_omissions = find_symbol_omissions,
+              .fields = symbol_fields};
   for (const auto& [index, symbols] : symbol_tables(*image)) table.covers.push_back(symbols.bytes());
   add_table(image, std::move(table), views);
 }

@@ -49,6 +49,11 @@ void Omissions::add(Kind kind, std::string name, std::string value) {
   fields_.push_back({kind, std::move(name), std::move(value)});
 }
 
+Fields Omissions::finish() {
+  std::ranges::stable_sort(fields_, {}, &Field::name);
+  return std::move(fields_);
+}
+
 const Omissions::Repeats& Omissions::repeats_in(const StringTable& table) {
   const auto [entry, is_new] = repeats_.try_emplace({table.bytes.offset(), table.bytes.size()});
   if (!is_new) return entry->second;
@@ -88,6 +93,7 @@ void add_table(const SharedImage& image, Table table, Views& views) {
   std::vector<Bytes>& inputs = table.depends_on;
   inputs.insert(inputs.end(), {image->header().bytes, image->section_table(), image->section_names().bytes});
   views.push_back({.title = fmt::format("readelf --wide --{} {{}}", table.option),
+                   .kind = Kind::content,
                    .covers = table.covers,
                    .depends_on = inputs,
                    .text =
@@ -97,9 +103,11 @@ void add_table(const SharedImage& image, Table table, Views& views) {
                          return out.finish();
                        },
                    .by_address = table.by_address});
+  if (table.fields != nullptr) views.back().fields = [image, fields = table.fields] { return fields(*image); };
   if (table.find_omissions == nullptr) return;
   inputs.insert(inputs.end(), table.covers.begin(), table.covers.end());
   views.push_back({.title = std::string(table.omissions_title),
+                   .kind = Kind::content,
                    .depends_on = std::move(inputs),
                    .fields =
                        [image, find = table.find_omissions] {

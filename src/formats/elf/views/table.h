@@ -45,14 +45,16 @@ class Omissions {
   void add(Kind kind, std::string name, std::string value);
   /// The text shows a name, but not where it is stored. Tells that, unless it is the first whole string of its kind.
   void add_name(const StringTable& table, std::uint64_t offset);
-  Fields finish() { return std::move(fields_); }
+  /// Counts work towards the limit.
+  void spend(std::size_t bytes);
+  /// By name, so that another order of the table changes nothing.
+  Fields finish();
 
  private:
   /// For each string that repeats an earlier one, by its offset: how many came before.
   using Repeats = std::unordered_map<std::size_t, std::size_t>;
 
   const Repeats& repeats_in(const StringTable& table);
-  void spend(std::size_t bytes);
 
   std::uint64_t allowance_;
   std::map<std::pair<std::uint64_t, std::size_t>, Repeats> repeats_;  ///< by the table's offset and size
@@ -67,6 +69,8 @@ struct Table {
   std::string_view omissions_title;
   void (*find_omissions)(const Image&, Omissions&) = nullptr;
   bool by_address = true;
+  /// All that the text says, value by value. Without this, any change of the text is content.
+  Fields (*fields)(const Image&) = nullptr;
 };
 
 void add_table(const SharedImage& image, Table table, Views& views);

@@ -26,6 +26,9 @@ void add_relocations(const SharedImage& image, Views& views);
 void add_dynamic(const SharedImage& image, Views& views);
 void add_notes(const SharedImage& image, Views& views);
 void add_versions(const SharedImage& image, Views& views);
+/// These two have only fields.
+void add_string_tables(const SharedImage& image, Views& views);
+void add_hardening(const SharedImage& image, Views& views);
 /// A dump of each section that none of the above shows.
 void add_section_dumps(const SharedImage& image, Workspace& workspace, Views& views);
 

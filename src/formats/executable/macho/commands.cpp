@@ -121,6 +121,7 @@ class CommandReader {
     const std::string_view before = reader_.text(offset - 8 - reader_.position());
     if (!before.empty()) add(Kind::content, "data before the path", to_hex(before));
     add(Kind::text, "path", std::string(reader_.c_string()));
+    fields_.back().reading = used_as(Use::loaded, name_ == "LC_RPATH" ? "RPATH" : "", "dyld finds libraries by it");
   }
 
   void read_by_shape(Shape shape) {
@@ -144,6 +145,7 @@ class CommandReader {
   void read_system_versions() {
     version(Kind::content, "minimum system");
     version(Kind::toolchain, "SDK");
+    fields_.back().objection = doubt("the system's libraries choose their behaviour by the SDK of a program");
   }
 
   void read_by_type() {
@@ -260,6 +262,17 @@ void describe_commands(const Image& image, Description& out) {
     // The order of the libraries decides which one a symbol is bound to.
     if (command.type != uuid && command.type != code_signature) order += fmt::format(" {:x}", command.type);
   }
+  const auto has = [&image](CommandType type) {
+    return std::ranges::count(image.commands, type, &Command::type) != 0 ? "yes" : "no";
+  };
+  commands.push_back(
+      {.name = "has a UUID", .value = has(uuid), .objection = certain("dyld refuses a file without one")});
+  commands.push_back({.kind = Kind::signature,
+                      .name = "is signed",
+                      .value = has(code_signature),
+                      .objection = architecture_name(image.cpu, image.cpu_subtype).starts_with("arm64")
+                                       ? certain("macOS on arm64 runs no unsigned code")
+                                       : doubt("macOS may refuse the side that is not signed")});
   commands.push_back({Kind::content, "types in order", std::string(trim(order))});
 
   out.views.push_back(fields_view("Mach-O header", std::move(header)));

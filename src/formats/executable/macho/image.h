@@ -67,6 +67,8 @@ struct Symbol {
 
   /// Such an entry tells a debugger which object file holds the DWARF. Its value is when that was written.
   [[nodiscard]] bool names_object_file() const { return type == 0x66; }
+  /// Nothing links to an entry for a debugger, or to a local symbol, by its name.
+  [[nodiscard]] Use use_of_name() const { return (type & 0xe0U) != 0 || (type & 1U) == 0 ? Use::debug : Use::loaded; }
 };
 
 struct Image {

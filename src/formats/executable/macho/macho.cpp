@@ -32,6 +32,20 @@ std::string symbols_text(const Image& image) {
   return text;
 }
 
+Fields listed_symbols(const Image& image) {
+  StringTable names(image.strings);
+  Fields fields;
+  for (const Symbol& symbol : image.read_symbols(names)) {
+    fields.push_back(
+        {Kind::content, "symbol",
+         fmt::format("{:#x} type {:#04x} section {} flags {:#x}", symbol.names_object_file() ? 0 : symbol.value,
+                     symbol.type, symbol.section, symbol.description),
+         true});
+    fields.push_back({Kind::text, "name of a symbol", std::string(symbol.name), true, used_as(symbol.use_of_name())});
+  }
+  return fields;
+}
+
 /// What the symbol table holds besides names and addresses.
 Fields symbol_fields(const Image& image) {
   StringTable names(image.strings);
@@ -47,8 +61,11 @@ Fields symbol_fields(const Image& image) {
 void describe_image(const std::shared_ptr<const Image>& image, Description& out) {
   describe_commands(*image, out);
   const std::vector<Bytes> symbols{image->symbols, image->strings};
-  out.views.push_back(
-      {.title = "symbols", .covers = symbols, .text = [image] { return symbols_text(*image); }, .by_address = true});
+  out.views.push_back({.title = "symbols",
+                       .covers = symbols,
+                       .text = [image] { return symbols_text(*image); },
+                       .fields = [image] { return listed_symbols(*image); },
+                       .by_address = true});
   out.views.push_back(
       {.title = "symbol table", .depends_on = symbols, .fields = [image] { return symbol_fields(*image); }});
   out.views.push_back({.title = "table sizes", .kind = Kind::size, .text = [image] {
@@ -60,6 +77,7 @@ void describe_image(const std::shared_ptr<const Image>& image, Description& out)
       const Kind kind = section.is_code() ? Kind::code : section.is_dwarf() ? dwarf_kind(section.name) : Kind::text;
       out.views.push_back(dump_view("section " + name, kind, section.bytes, section.address));
       out.views.back().by_address = !section.is_dwarf();
+      if (section.is_dwarf()) out.views.back().use = Use::debug;
       out.views.push_back(
           dump_view("relocations of " + name, kind == Kind::text ? Kind::content : kind, section.relocations));
     }

@@ -77,6 +77,7 @@ void add_symbols(const Image& image, const Program& program, ProgramDetails& out
     Row& row =
         table.rows.emplace_back(Row{fmt::format("{}, type {:#04x}, section {}, flags {:#x}", escape_bytes(symbol.name),
                                                 symbol.type, symbol.section, symbol.description)});
+    row.use = symbol.use_of_name();
     const LoadedSection* section = symbol.section != 0 ? program.section_at(symbol.value) : nullptr;
     if (section != nullptr) {
       row.addresses = {symbol.value};

@@ -40,7 +40,8 @@ void add_identifier(std::string_view identifier, Fields& fields) {
     fields.push_back({Kind::build_id, "UUID in the identifier", std::string(identifier.substr(at + marker.size()))});
     identifier = identifier.substr(0, at);
   }
-  fields.push_back({Kind::text, "identifier", std::string(identifier)});
+  fields.push_back({Kind::text, "identifier", std::string(identifier), false,
+                    used_as(Use::data, "", "the system knows the program by it")});
 }
 
 void add_directory(const Bytes& blob, const Blobs& blobs, const Bytes& image, Fields& fields) {

@@ -140,9 +140,14 @@ Fields header_fields(const Image& image, Kind time_kind) {
   const bool is_right = checksum == 0 || checksum == checksum_of(image);
   fields.push_back(
       {is_right ? Kind::checksum : Kind::content, "checksum", hex_number(checksum) + (is_right ? "" : " (wrong)")});
+  constexpr unsigned driver = 1;
+  if (Reader(reader).u16() == driver)
+    fields.push_back({.name = "has a checksum",
+                      .value = checksum != 0 ? "yes" : "no",
+                      .objection = certain("Windows refuses a driver without one")});
   read_slots(reader,
              {{"subsystem", 2},
-              {"DLL characteristics", 2},
+              {"DLL characteristics", 2, Kind::linking},
               {"stack reserve", pointer},
               {"stack commit", pointer},
               {"heap reserve", pointer},
@@ -153,6 +158,10 @@ Fields header_fields(const Image& image, Kind time_kind) {
   const Directory signature = image.directory(Table::certificates);
   fields.push_back(
       {Kind::signature, "certificate table", fmt::format("{} bytes at {:#x}", signature.size, signature.address)});
+  fields.push_back({.kind = Kind::signature,
+                    .name = "is signed",
+                    .value = signature.size != 0 ? "yes" : "no",
+                    .objection = doubt("Windows or Secure Boot may refuse the side that is not signed")});
   reader.skip(8 * image.directories.size());
   if (!reader.at_end()) fields.push_back({Kind::content, "further bytes", to_hex(reader.text(reader.remaining()))});
   return fields;

@@ -55,6 +55,22 @@ std::string symbols_text(const Image& image) {
   return text + "other strings: " + names.unused(4) + "\n";
 }
 
+Fields symbol_fields(const Image& image) {
+  StringTable names(image.string_table);
+  Fields fields;
+  for (const Symbol& symbol : read_symbols(image, names)) {
+    fields.push_back({Kind::content, "symbol",
+                      fmt::format("{:#x} section {} type {:#x} class {}", symbol.value, symbol.section, symbol.type,
+                                  symbol.storage_class),
+                      true});
+    // The loader never reads this table.
+    fields.push_back({Kind::text, "name of a symbol", escape_bytes(symbol.name) + " " + auxiliary_text(symbol), true,
+                      used_as(Use::debug)});
+  }
+  fields.push_back({Kind::text, "other strings", names.unused(4), true, used_as(Use::debug)});
+  return fields;
+}
+
 /// A signature does not cover what is put after its own end, so that is no part of it.
 Fields certificate_fields(const Bytes& table) {
   Fields fields;
@@ -101,6 +117,7 @@ void describe_sections(const Image& image, const Stamps& stamps, Description& ou
       out.views.push_back(dump_view("section " + section.name, kind_of(section), without(section.bytes, stamps),
                                     image.base + section.address));
       out.views.back().by_address = !section.is_dwarf();
+      if (section.is_dwarf()) out.views.back().use = Use::debug;
       if (section.is_dwarf() && section.name == ".debug_line_str") {
         out.views.back().kind = Kind::debug_info;
         out.views.push_back({.title = "source directories",
@@ -125,6 +142,7 @@ void describe(const File& file, Description& out) {
     out.views.push_back({.title = "symbols",
                          .covers = {image->symbol_table, image->string_table},
                          .text = [image] { return symbols_text(*image); },
+                         .fields = [image] { return symbol_fields(*image); },
                          .by_address = true});
     const std::uint64_t end = *file.bytes.offset_of(image->string_table) + image->string_table.size();
     const Bytes padding = file.bytes.clamp(end, align_up(end, usual_file_alignment) - end);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "formats/executable/pe/headers.h"
 #include "formats/executable/pe/tables.h"
@@ -16,6 +17,7 @@ using Role = LoadedSection::Role;
 
 constexpr std::size_t usual_alignment = 32;
 constexpr std::size_t table_alignment = 4;
+constexpr std::ptrdiff_t most_manifests = 16;
 constexpr std::size_t most_zero_fill = 64 * mebibyte;
 
 /// A part of a section that is not the program's own data.
@@ -154,6 +156,8 @@ void add_symbols(const Image& image, ProgramDetails& out) {
           {std::string(symbol.name), section->is_code() ? Landmark::Type::function : Landmark::Type::data, address});
   }
   table.rows.push_back({"other strings: " + names.unused(4)});
+  // The loader never reads this table.
+  for (AddressTable::Row& row : table.rows) row.use = Use::debug;
   out.tables.insert(out.tables.end(), {std::move(table), std::move(debug)});
 }
 
@@ -177,7 +181,8 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
   auto program = std::make_shared<Program>(
       Program{.machine = image->machine == cpu::arm64 ? Machine::arm64 : Machine::x86,
               .word_size = image->pointer_size(),
-              .is_fixed = !image->is_64_bit && image->directory(Table::base_relocations).size == 0});
+              .is_fixed = !image->is_64_bit && image->directory(Table::base_relocations).size == 0,
+              .is_for_windows = true});
   try {
     add_sections(*image, stamps, *program);
   } catch (const BadInput&) {
@@ -191,6 +196,11 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
     add_symbols(*image, details);
     add_directories(*image, stamps, self, details);
     add_base_relocations(*image, self, details);
+    for (const Bytes& entry : stamps.manifest_entries | std::views::take(most_manifests)) {
+      Reader reader(entry);
+      details.known_uses.push_back(
+          {image->base + reader.u32(), reader.u32(), Use::loaded, "Windows loads the program as its manifest says"});
+    }
     return details;
   };
   return program;

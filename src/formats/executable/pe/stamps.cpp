@@ -18,7 +18,7 @@ constexpr std::size_t longest_strong_name = 2048;
 constexpr std::size_t guid_size = 16;
 constexpr int resource_levels = 3;
 
-enum DebugType : std::uint32_t { codeview = 2, reproducible = 16, pdb_checksum = 19 };
+enum DebugType : std::uint32_t { codeview = 2, reproducible = 16, pdb_checksum = 19, extended_characteristics = 20 };
 
 void add(Stamps& stamps, Kind kind, std::string name, const Bytes& place, std::string value) {
   stamps.fields.push_back({kind, std::move(name), std::move(value)});
@@ -48,6 +48,7 @@ void add_codeview(const Bytes& record, Stamps& stamps) {
   add(stamps, Kind::build_id, "PDB GUID", guid, guid_text(guid));
   add(stamps, Kind::build_id, "PDB age", age, std::to_string(Reader(age).u32()));
   add(stamps, Kind::text, "PDB path", record.slice(24, path.size()), std::string(path));
+  stamps.fields.back().reading = used_as(Use::debug);
   stamps.paths.push_back(record.clamp(24, path.size() + 1));
 }
 
@@ -67,6 +68,8 @@ void add_debug_directory(const Image& image, Stamps& stamps) {
     if (type == codeview) {
       add(stamps, Kind::size, "size of the PDB record", entry.slice(16, 4), hex_number(size));
       add_codeview(data, stamps);
+    } else if (type == extended_characteristics && size == 4) {
+      stamps.fields.push_back({Kind::linking, "extended DLL characteristics", to_hex(data.view())});
     } else if ((type == reproducible || type == pdb_checksum) && size <= longest_hash_record) {
       add(stamps, Kind::build_id, type == reproducible ? "build hash" : "PDB checksum", data, to_hex(data.view()));
     }
@@ -98,6 +101,7 @@ class ResourceWalk {
         visit(target - is_offset, child, level + 1);
       } else {
         stamps_.resource_entries.push_back(table_.slice(target, 8));
+        if (child.starts_with("/24/")) stamps_.manifest_entries.push_back(table_.slice(target, 8));
         stamps_.fields.push_back(
             {Kind::size, "size of resource " + child, std::to_string(Reader(table_).seek(target).skip(4).u32())});
       }

@@ -19,6 +19,7 @@ struct Stamps {
   /// The entries of the debug directory, and those that say where each resource is.
   std::vector<Bytes> debug_entries;
   std::vector<Bytes> resource_entries;
+  std::vector<Bytes> manifest_entries;  ///< those of the resources of type 24
   /// `build_id` if the image says that it was linked reproducibly, which puts a hash wherever a time would be.
   Kind time_kind = Kind::build_time;
 };

@@ -1,0 +1,46 @@
+#pragma once
+
+// Follows the address of a string from the instruction that spells it, through registers and the stack and along every
+// branch, to the calls that take it. A call to one of the program's own functions is followed a few levels down.
+// Wherever the trail is lost, as when the address is stored or goes to an unknown function, the string is `data`.
+
+#include <map>
+#include <set>
+
+#include "compare/code/binary.h"
+#include "formats/code/effects.h"
+#include "model/use.h"
+
+namespace diffcause {
+
+/// One thing that a program does with a string.
+struct Usage {
+  Use use = Use::data;
+  std::string witness;
+  std::string key;
+};
+
+/// Keeps the graver use, and the keys of both.
+void merge_usage(std::optional<Usage>& into, const std::optional<Usage>& other);
+
+/// Whether it has the form of `__FILE__`, with or without a line number and a message after it.
+bool names_source_file(std::string_view text);
+
+/// It scans the functions that it enters, and gives up on all further strings once it has done a fixed amount of work.
+class StringFollower {
+ public:
+  explicit StringFollower(Binary& binary) : binary_(binary), convention_(calling_convention(binary.program)) {}
+
+  /// What becomes of `text`, to which the instruction at `address` refers: directly, or else to a pointer to it.
+  /// Nothing if that instruction alone does not use it.
+  std::optional<Usage> follow(std::uint64_t address, std::string_view text, bool through_pointer);
+
+ private:
+  class Trail;
+
+  Binary& binary_;
+  CallingConvention convention_;
+  std::size_t steps_left_ = 4'000'000;
+};
+
+}  // namespace diffcause

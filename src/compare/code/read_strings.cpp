@@ -1,0 +1,96 @@
+#include "compare/code/read_strings.h"
+
+#include <algorithm>
+
+#include "compare/code/find_functions.h"
+#include "compare/code/string_uses.h"
+#include "io/errors.h"
+#include "io/tasks.h"
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+void read_side(Binary& binary, std::vector<Difference>& nodes, std::optional<std::string> Change::* value,
+               Site Sides<Site>::* side, const Deadline& deadline) {
+  std::vector<Site*> sites;
+  std::vector<Range> ranges;
+  for (Difference& node : nodes) {
+    for (Change& change : node.changes) {
+      Site& site = change.sites.*side;
+      if (change.kind != Kind::text || site.unit != Site::Unit::byte) continue;
+      sites.push_back(&site);
+      ranges.push_back({site.position, site.position + (change.*value)->size()});
+    }
+  }
+  const StringUses uses(binary, ranges, deadline);
+  for (std::size_t i = 0; i < sites.size(); ++i) sites[i]->reading = uses.reading(ranges[i]);
+}
+
+/// The addresses of each run between two common NULs in which the sections differ.
+void add_differing(const LoadedSection& section, std::string_view other, std::vector<Range>& ranges) {
+  const std::string_view bytes = section.bytes.view();
+  const auto is_boundary = [&](std::size_t at) { return bytes[at] == '\0' && other[at] == '\0'; };
+  for (std::size_t end = common_prefix_size(bytes, other); end < bytes.size();
+       end += common_prefix_size(bytes.substr(end), other.substr(end))) {
+    const std::size_t begin = end;
+    std::size_t last = begin;
+    for (; end < bytes.size() && !is_boundary(end); ++end) last = bytes[end] != other[end] ? end : last;
+    ranges.push_back({section.address + begin, section.address + last + 1});
+  }
+}
+
+/// The address at which a dump starts. An object file's dumps all count from 0, so its bytes tell.
+std::uint64_t address_of(const View& view, const std::map<const char*, std::uint64_t>& starts) {
+  const auto found = starts.find(view.covers.front().view().data());
+  return found != starts.end() ? found->second : view.dump().address;
+}
+
+/// Null if the program is too damaged to tell, which leaves the uses unknown.
+std::shared_ptr<const StringUses> find_uses(const Program& program, const std::vector<Range>& ranges,
+                                            const Deadline& deadline) {
+  try {
+    Binary binary(program);
+    if (can_scan(program.machine)) {
+      // Stubs are read for their names, and code without an outline for where its functions start.
+      outline_functions(binary);
+      scan_functions(
+          binary, [](const Function& function) { return function.is_stub || function.is_open_ended; }, deadline);
+    }
+    return std::make_shared<const StringUses>(binary, ranges, deadline);
+  } catch (const BadInput&) {
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+void read_changed_strings(Sides<Binary*> binaries, std::vector<Difference>& nodes, const Deadline& deadline) {
+  run_both([&] { read_side(*binaries.left, nodes, &Change::left, &Sides<Site>::left, deadline); },
+           [&] { read_side(*binaries.right, nodes, &Change::right, &Sides<Site>::right, deadline); });
+}
+
+void prepare_dumps(const Program& program, const Program& other, std::vector<View>& views, const Deadline& deadline) {
+  std::vector<Range> ranges;
+  std::map<const char*, std::uint64_t> starts;
+  for (std::size_t i = 0; i < std::min(program.sections.size(), other.sections.size()); ++i) {
+    const LoadedSection& section = program.sections[i];
+    if (section.role != LoadedSection::Role::data || section.bytes.size() != other.sections[i].bytes.size()) continue;
+    add_differing(section, other.sections[i].bytes.view(), ranges);
+    starts.emplace(section.bytes.view().data(), section.address);
+  }
+  if (ranges.empty()) return;
+
+  const std::shared_ptr<const StringUses> uses = find_uses(program, ranges, deadline);
+  if (!uses) return;
+  for (View& view : views) {
+    if (!view.dump || !view.by_address || view.kind != Kind::text || view.covers.empty()) continue;
+    view.read = [uses, address = address_of(view, starts)](std::string_view, std::span<const Range> parts) {
+      std::vector<Reading> readings;
+      for (const Range& part : parts) readings.push_back(uses->reading({address + part.begin, address + part.end}));
+      return readings;
+    };
+  }
+}
+
+}  // namespace diffcause
