@@ -38,7 +38,7 @@ void verify_digests(Difference& node, const DigestIndex& index) {
     constexpr std::size_t shortest_digest = 32;
     const Kind verified =
         change.left.value_or(change.right.value_or("")).size() < shortest_digest ? Kind::size : Kind::checksum;
-    change.kind = index.matches(change.left.value_or(""), change.right.value_or("")) ? verified : Kind::content;
+    change.kind = index.find(change.left.value_or(""), change.right.value_or("")) ? verified : Kind::content;
     if (change.kind == Kind::content) wrong.push_back(change);
   }
   if (!wrong.empty() && node.diff.empty()) {

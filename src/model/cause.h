@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string_view>
+#include <variant>
 
 namespace diffcause {
 
@@ -10,6 +11,7 @@ enum class Cause {
   code,
   content,
   added_or_removed,
+  dependency,
   permissions,
   toolchain,
   build_flags,
@@ -30,12 +32,15 @@ enum class Cause {
 
 /// The names that users and scripts know, in the order of Cause.
 inline constexpr auto cause_names = std::to_array<std::string_view>({
-    "code",      "content",    "added-or-removed", "permissions",   "toolchain",       "build-flags", "build-path",
+    "code",      "content",    "added-or-removed", "dependency", "permissions",   "toolchain",       "build-flags", "build-path",
     "timestamp", "build-host", "locale",           "randomness",    "content-order",   "file-order",  "archive-mtime",
     "ownership", "signature",  "compression",      "serialization", "debug-info-only",
 });
 
 constexpr std::string_view name_of(Cause cause) { return cause_names.at(static_cast<std::size_t>(cause)); }
+
+/// No change of these causes is noise, wherever it stands.
+constexpr bool is_never_harmless(Cause cause) { return cause <= Cause::dependency; }
 
 /// A difference that only follows from another.
 enum class Consequence { build_id, debug_link, debug_info, checksum, size, offset, packing };
@@ -45,5 +50,8 @@ constexpr std::string_view name_of(Consequence consequence) {
       {"build-id", "debug-link", "debug-info", "checksum", "size", "offset", "packing"});
   return names.at(static_cast<std::size_t>(consequence));
 }
+
+/// What a change turned out to be.
+using Finding = std::variant<Cause, Consequence>;
 
 }  // namespace diffcause

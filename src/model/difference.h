@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/change.h"
+#include "model/standing.h"
 
 namespace diffcause {
 
@@ -47,6 +48,8 @@ struct Difference {
   bool is_echo = false;
   /// Its changes may show a cause, but prove none that is real, as with `strings` in a stored report.
   bool is_hint = false;
+  /// Left here by the explanation, for `--ignore` and the HTML report.
+  std::vector<Mark> marks;
 
   /// These two are filled in only for the HTML report. A binary file is cut into equal stretches, and each is true if
   /// it holds a change; an image that browsers can show is kept whole, left and then right.

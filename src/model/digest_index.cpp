@@ -1,35 +1,39 @@
 #include "model/digest_index.h"
 
 #include <algorithm>
-#include <cctype>
+
+#include "io/text.h"
 
 namespace diffcause {
 
 DigestIndex::DigestIndex(const Difference& root) {
   add(root);
-  std::ranges::sort(by_left_);
-  std::ranges::sort(by_right_);
+  std::ranges::stable_sort(by_left_, {}, &Entry::digests);
+  std::ranges::stable_sort(by_right_, {}, &Entry::digests);
 }
 
-bool DigestIndex::matches(std::string left, std::string right) const {
-  for (std::string* digest : {&left, &right}) {
-    for (char& c : *digest) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
-  if (left == right) return false;
-  if (left.empty() || right.empty())
-    return std::ranges::binary_search(left.empty() ? by_right_ : by_left_,
-                                      std::string_view(left.empty() ? right : left), {}, &Pairs::value_type::first);
-  const auto has = [](const Pairs& pairs, std::string_view first, std::string_view second) {
-    return std::ranges::binary_search(pairs, Pairs::value_type(first, second));
+std::optional<DigestSource> DigestIndex::find(std::string_view left, std::string_view right) const {
+  const std::string on_left = lower_case(left);
+  const std::string on_right = lower_case(right);
+  const auto look_up = [](const std::vector<Entry>& entries, std::string_view first,
+                          std::optional<std::string_view> second) -> std::optional<DigestSource> {
+    const auto entry = std::ranges::lower_bound(entries, std::pair(first, second.value_or("")), {}, &Entry::digests);
+    if (entry == entries.end() || entry->digests.first != first || (second && entry->digests.second != second))
+      return std::nullopt;
+    return entry->source;
   };
+  if (on_left == on_right) return std::nullopt;
+  if (left.empty()) return look_up(by_right_, on_right, std::nullopt);
+  if (right.empty()) return look_up(by_left_, on_left, std::nullopt);
+  if (const auto source = look_up(by_left_, on_left, on_right)) return source;
   // Of an excluded or renamed member, the two sides may have been noted apart.
-  return has(by_left_, left, right) || (has(by_left_, left, "") && has(by_right_, right, ""));
+  return look_up(by_right_, on_right, "") ? look_up(by_left_, on_left, "") : std::nullopt;
 }
 
 void DigestIndex::add(const Difference& node) {
   for (const MemberDigest& digest : node.digests) {
-    by_left_.emplace_back(digest.left, digest.right);
-    by_right_.emplace_back(digest.right, digest.left);
+    by_left_.push_back({{digest.left, digest.right}, {&node, digest.member}});
+    by_right_.push_back({{digest.right, digest.left}, {&node, digest.member}});
   }
   for (const Difference& child : node.children) add(child);
 }

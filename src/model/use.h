@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // What a file does with a value. The shape of a value says why two builds differ; only its use says whether that can
@@ -24,6 +26,10 @@ enum class Use {
   loaded,    ///< decides which code or data is loaded, linked, fetched or depended on
   access,    ///< decides who may do what
 };
+
+/// In the order of Use.
+inline constexpr auto use_names = std::to_array<std::string_view>(
+    {"comment", "prose", "record", "debug", "log", "unknown", "data", "tested", "setting", "executed", "loaded", "access"});
 
 /// Whether no program acts on a value of this use, except to show it.
 constexpr bool is_inert(Use use) { return use < Use::unknown; }
