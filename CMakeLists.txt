@@ -25,6 +25,7 @@ add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
 precompile(diffcause_core)
+embed_text(diffcause_core src/catalogue/data/*.toml catalogue/catalogue.h catalogue_text)
 embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
 embed_text(diffcause_core src/report/html/report.js report/html/assets.h html_script)
 

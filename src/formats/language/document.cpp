@@ -11,7 +11,7 @@ void lex_document(std::string_view text, const Syntax& /*syntax*/, Readings& out
   static const Regex request(
       R"((?i)^[.'] *(?:so|mso|sy|pso|pi|opena?|nx|cf)\b|<(?:script|iframe)\b|\{[{%]|^\s*\.\. (?:(?:literal)?include|raw|image)::)"
       R"(|^(?:include::|@include )|\\(?:input|include\w*|write18|usepackage)\b)");
-  static const Regex link(R"((?:\]\(|\b(?:href|src)=")\K[^)"\s]+)");
+  static const Regex link(R"x((?:\]\(|\b(?:href|src)=")\K[^)"\s]+)x");
 
   if (const std::optional<std::string_view> settings = front_matter.find(text)) {
     const Language& yaml = language_named("yaml");

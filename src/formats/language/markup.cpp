@@ -3,6 +3,7 @@
 // `<property name="built" value="..."/>` and `<key>built</key><date>...</date>`.
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/language/language.h"
 #include "io/regex.h"

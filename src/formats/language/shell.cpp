@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "formats/language/language.h"
 #include "io/regex.h"

@@ -1,0 +1,173 @@
+#include "catalogue/catalogue.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <tuple>
+
+#include "io/text.h"
+
+namespace diffcause {
+namespace {
+
+using View = toml::node_view<const toml::node>;
+
+constexpr std::size_t usual_reach = 96;
+
+std::string text(View view) { return view.value_or(std::string()); }
+
+std::vector<View> items(View view) {
+  std::vector<View> all;
+  if (const toml::array* array = view.as_array()) {
+    for (const toml::node& item : *array) all.emplace_back(&item);
+  }
+  return all;
+}
+
+std::vector<std::string> word_list(View view) {
+  std::vector<std::string> words;
+  std::string line = text(view);
+  std::ranges::replace(line, '\n', ' ');
+  for (const std::string_view word : split(line, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
+/// The value whose name is given. An absent name is the first.
+template <typename Enum>
+Enum chosen(std::string_view name, std::span<const std::string_view> names) {
+  const auto found = name.empty() ? names.begin() : std::ranges::find(names, name);
+  if (found == names.end()) throw std::invalid_argument("the catalogue has the unknown name " + std::string(name));
+  return static_cast<Enum>(found - names.begin());
+}
+
+class Loader {
+ public:
+  [[nodiscard]] Catalogue load() const {
+    Catalogue all{.words = vocabulary()};
+    for (const View entry : items(document_["shape"])) all.shapes.push_back(shape(entry));
+    for (const View entry : items(document_["diagnosis"])) {
+      Diagnosis found = diagnosis(entry);
+      all.diagnoses[found.cause].push_back(std::move(found));
+    }
+    for (auto& [cause, family] : all.diagnoses) {
+      std::ranges::sort(family, std::greater(), [](const Diagnosis& entry) {
+        return std::tuple(entry.shows, entry.conditions.size(), std::string_view(entry.id));
+      });
+    }
+    return all;
+  }
+
+ private:
+  /// A list stands for any of its items, and `<<name>>` for that part.
+  [[nodiscard]] std::string expanded(View view) const {
+    std::string source = text(view);
+    for (const View item : items(view)) source += (source.empty() ? "(?:" : "|(?:") + expanded(item) + ")";
+    for (std::size_t at = source.find("<<"); at != std::string::npos; at = source.find("<<", at)) {
+      const std::string name = source.substr(at + 2, source.find(">>", at) - at - 2);
+      const View part = document_["parts"][name];
+      if (!part) throw std::invalid_argument("the catalogue lacks the part " + name);
+      source.replace(at, name.size() + 4, "(?:" + expanded(part) + ")");
+    }
+    return source;
+  }
+
+  [[nodiscard]] std::optional<Pattern> optional_pattern(View view) const {
+    return view ? std::optional(Pattern(expanded(view))) : std::nullopt;
+  }
+
+  [[nodiscard]] Shape shape(View entry) const {
+    constexpr auto checks = std::to_array<std::string_view>(
+        {"none", "one-moment", "replaced-folder", "drawn", "unrelated", "one-number", "same-items"});
+    constexpr auto needs = std::to_array<std::string_view>({"nothing", "inert", "name"});
+    return {.id = text(entry["id"]),
+            .cause = chosen<Cause>(text(entry["cause"]), cause_names),
+            .subject = chosen<Cause>(entry["subject"].value_or(text(entry["cause"])), cause_names),
+            .pattern = Pattern(expanded(entry["pattern"])),
+            .unless = optional_pattern(entry["unless"]),
+            .check = chosen<Shape::Check>(text(entry["check"]), checks),
+            .needs = chosen<Shape::Needs>(text(entry["needs"]), needs),
+            .matters = entry["matters"].value_or(false),
+            .reach = entry["reach"].value_or(usual_reach)};
+  }
+
+  [[nodiscard]] Diagnosis diagnosis(View entry) const {
+    struct Field {
+      std::string_view name;
+      std::string_view Situation::* member;
+      bool lists_names;
+    };
+    // The cheap conditions come first.
+    constexpr auto fields = std::to_array<Field>({{"shape", &Situation::shape, true},
+                                                  {"use", &Situation::use, true},
+                                                  {"format", &Situation::format, true},
+                                                  {"within", &Situation::within, true},
+                                                  {"file", &Situation::file, false},
+                                                  {"member", &Situation::member, false},
+                                                  {"view", &Situation::view, false},
+                                                  {"key", &Situation::key, false},
+                                                  {"value", &Situation::value, false},
+                                                  {"before", &Situation::before, false},
+                                                  {"after", &Situation::after, false}});
+    constexpr auto shows = std::to_array<std::string_view>({"nothing", "origin", "idiom"});
+    Diagnosis result{.id = text(entry["id"]),
+                     .cause = chosen<Cause>(text(entry["cause"]), cause_names),
+                     .generator = text(entry["generator"]),
+                     .fix = text(entry["fix"]),
+                     .shows = chosen<Diagnosis::Shows>(text(entry["shows"]), shows)};
+    for (const Field& field : fields) {
+      const View condition = entry["when"][field.name];
+      if (!condition) continue;
+      const std::string source = expanded(condition);
+      result.conditions.push_back({field.member, Pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source)});
+    }
+    if (const toml::table* when = entry["when"].as_table(); when != nullptr && when->size() != result.conditions.size())
+      throw std::invalid_argument("the diagnosis " + result.id + " has an unknown condition");
+    return result;
+  }
+
+  [[nodiscard]] Vocabulary vocabulary() const {
+    Vocabulary words;
+    const auto learn = [&words](View view) {
+      const std::vector<std::string> list = word_list(view);
+      words.all.insert(list.begin(), list.end());
+      return Words(list.begin(), list.end());
+    };
+    const View table = document_["words"];
+    words.done = learn(table["done"]);
+    words.build = learn(table["build"]);
+    words.fillers = learn(table["fillers"]);
+    words.qualifiers = learn(table["qualifiers"]);
+    for (const auto& [word, parts] : *table["compounds"].as_table()) words.compounds.emplace(word, word_list(View(&parts)));
+    for (const View entry : items(document_["subject"])) {
+      Subject subject{learn(entry["nouns"]), learn(entry["prepositions"]), learn(entry["hints"]),
+                      entry["selects"].value_or(false)};
+      for (const View banner : items(entry["banners"]))
+        subject.banners.push_back({Pattern(expanded(banner["before"])), optional_pattern(banner["after"])});
+      words.subjects.emplace(chosen<Cause>(text(entry["cause"]), cause_names), std::move(subject));
+    }
+    // The French for Tuesday, `mar.`, is not March.
+    for (const View month : items(document_["parts"]["months"])) {
+      words.months.emplace_back(R"((?i)(?<![a-z\x80-\xff])(?!^mar\.? +(?:\d+ )?[a-z])(?:)" + text(month) +
+                                R"()(?![a-z\x80-\xff]))");
+    }
+    for (const View language : items(table["languages"])) words.languages.emplace_back(expanded(language));
+    return words;
+  }
+
+  const toml::table document_ = toml::parse(catalogue_text());
+};
+
+}  // namespace
+
+const Catalogue& catalogue() {
+  static const Catalogue loaded = Loader().load();
+  return loaded;
+}
+
+}  // namespace diffcause

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalogue/pattern.h"
+#include "model/cause.h"
+#include "model/sides.h"
+
+namespace diffcause {
+
+/// All that a diagnosis can ask about one side of a change.
+struct Situation {
+  std::string_view shape;   ///< empty for a field whose format says what it is
+  std::string_view use;     ///< likewise
+  std::string_view format;  ///< of the file
+  std::string_view within;  ///< that, and the formats of the files around it, with spaces between them
+  std::string_view file;    ///< its name, with its folders
+  std::string_view member;
+  std::string_view view;
+  std::string_view key;
+  std::string_view before;
+  std::string_view value;
+  std::string_view after;
+};
+
+/// One way in which one generator goes wrong. docs/catalogue.md describes the fields.
+struct Diagnosis {
+  /// How much it proves to recognise it.
+  enum class Shows { nothing, origin, idiom };
+
+  struct Condition {
+    std::string_view Situation::* field = nullptr;
+    Pattern pattern;
+  };
+
+  std::string id;
+  Cause cause = Cause::content;
+  std::string generator;
+  std::string fix;
+  Shows shows = Shows::nothing;
+  std::vector<Condition> conditions;
+};
+
+/// The diagnosis of `cause` whose conditions hold on both sides. Of several, the one that shows most wins, then the one
+/// with most conditions, so that their order in the catalogue means nothing. Each cause has one without conditions.
+const Diagnosis& diagnose(Cause cause, const Sides<Situation>& sides);
+
+}  // namespace diffcause
