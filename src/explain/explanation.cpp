@@ -3,110 +3,141 @@
 #include <algorithm>
 #include <map>
 
-#include "explain/advice.h"
 #include "explain/judge.h"
+#include "explain/situation.h"
 #include "io/text.h"
 
 namespace diffcause {
 namespace {
 
 constexpr std::size_t longest_evidence = 400;
+constexpr std::size_t most_places = 10'000;
 
-/// A section's name says more than the command that dumps it.
-std::string where_of(const Located& change, const ChangedFile& file) {
-  const std::string_view title = change.node == file.node ? "" : std::string_view(change.node->left_title);
-  if (change.node->role != Difference::Role::view && change.node != file.node && !change.fact.name.empty())
-    return std::string(title) + ", " + change.fact.name;
-  if (const std::size_t option = title.find("-dump="); option != std::string_view::npos) {
-    return std::string(trim_end(title.substr(option + 6), " {}"));
-  }
-  return change.fact.name.empty() ? std::string(trim_end(title, " {}")) : change.fact.name;
+std::string where_of(const Claim& claim) {
+  const Difference& node = *claim.at.node;
+  const std::string& field = claim.at.change().name;
+  const std::string view(view_name(claim));
+  if (field.empty()) return view;
+  if (node.role != Difference::Role::view && !view.empty()) return view + ", " + field;
+  return node.name.empty() ? field : view;
 }
 
-Place place_of(const Judged& judged, const ChangedFile& file) {
-  const Change& fact = judged.change->fact;
-  const std::string_view left = fact.left ? trim_end(*fact.left, "\n") : "";
-  const std::string_view right = fact.right ? trim_end(*fact.right, "\n") : "";
-  // Of long values, keep the part where they start to differ.
-  const std::size_t shared = common_prefix_size(left, right);
-  const std::size_t start = shared > longest_evidence / 2 ? shared - longest_evidence / 4 : 0;
-  Place place{file.path, where_of(*judged.change, file), std::string(left.substr(start, longest_evidence)),
-              std::string(right.substr(start, longest_evidence)), judged.finding.harmless};
-  if (!fact.member.empty()) place.path.push_back(fact.member);
+Place place_of(const Claim& claim) {
+  const Change& change = claim.at.change();
+  // Of long values, keep the part around the span, or where they start to differ.
+  const auto excerpt = [&claim](const std::optional<std::string>& value, std::string_view span) {
+    if (!value) return std::string();
+    const std::size_t at = position_in(*value, span) + common_prefix_size(claim.values.left, claim.values.right);
+    const std::size_t start = at > longest_evidence / 2 ? at - longest_evidence / 4 : 0;
+    return std::string(trim_end(std::string_view(*value).substr(start, longest_evidence), "\n"));
+  };
+  Place place{claim.file->path, where_of(claim), excerpt(change.left, claim.values.left),
+              excerpt(change.right, claim.values.right), claim.ruling};
+  if (!change.member.empty()) place.path.push_back(change.member);
   return place;
 }
 
+using Claims = std::vector<const Claim*>;
+
+Standing standing_of(const Claim* claim) { return claim->ruling.standing; }
+
+void put_gravest_first(Claims& claims) { std::ranges::stable_sort(claims, std::greater(), standing_of); }
+
 class Tally {
  public:
-  void add(const ChangedFile& file, const std::vector<Judged>& all) {
-    // One place for each cause and member; a real change takes the place of a harmless one.
-    std::map<std::pair<Cause, std::string_view>, std::size_t> seen;
-    for (const Judged& judged : all) {
-      if (const auto* consequence = std::get_if<Consequence>(&judged.finding.what)) {
-        ++consequences_[*consequence];
+  void add(const JudgedFile& file) {
+    std::map<std::pair<Cause, std::string_view>, std::size_t> shown;
+    for (const Claim& claim : file.claims) {
+      if (const auto* consequence = std::get_if<Consequence>(&claim.finding)) {
+        add_consequence(*consequence, claim);
         continue;
       }
-      const Cause cause = std::get<Cause>(judged.finding.what);
-      CauseReport& report = causes_[cause];
-      if (report.places.empty()) report = {.cause = cause, .advice = advice_for(cause, file, judged.change->fact)};
-      const auto [entry, is_new] = seen.try_emplace({cause, judged.change->fact.member}, report.places.size());
-      if (is_new) {
-        report.places.push_back(place_of(judged, file));
-      } else if (report.places[entry->second].harmless && !judged.finding.harmless) {
-        report.places[entry->second] = place_of(judged, file);
-      }
+      const Cause cause = std::get<Cause>(claim.finding);
+      diagnoses_[{cause, claim.diagnosis->id}].push_back(&claim);
+      Claims& claims = causes_[cause];
+      const auto [entry, is_new] = shown.try_emplace({cause, claim.at.change().member}, claims.size());
+      if (is_new) claims.push_back(&claim);
+      if (standing_of(claims[entry->second]) < standing_of(&claim)) claims[entry->second] = &claim;
     }
   }
 
-  void finish(Explanation& explanation) {
-    for (auto& [cause, report] : causes_) {
-      std::ranges::stable_sort(report.places, {}, &Place::harmless);
-      report.harmless = report.places.front().harmless;
+  /// Returns the id of the place of each claim that has one among the causes.
+  std::map<const Claim*, std::size_t> finish(Explanation& explanation) {
+    std::map<const Claim*, std::size_t> ids;
+    for (auto& [cause, claims] : causes_) {
+      put_gravest_first(claims);
+      CauseReport report{cause, standing_of(claims.front()), claims.front()->diagnosis->fix};
+      for (const Claim* claim : claims)
+        report.places.emplace_back(place_of(*claim)).id = ids.emplace(claim, ids.size()).first->second;
       explanation.causes.push_back(std::move(report));
     }
-    std::ranges::stable_sort(explanation.causes, {}, &CauseReport::harmless);
-    for (const auto& [what, count] : consequences_) {
-      const bool verified = what == Consequence::checksum || what == Consequence::size;
-      explanation.consequences.push_back({what, count, verified});
+    for (auto& [key, claims] : diagnoses_) {
+      put_gravest_first(claims);
+      const std::size_t count = std::min(claims.size(), most_places);
+      DiagnosisReport report{claims.front()->diagnosis, standing_of(claims.front()), {}, claims.size() - count};
+      for (std::size_t i = 0; i < count; ++i) report.places.push_back(place_of(*claims[i]));
+      explanation.diagnoses.push_back(std::move(report));
     }
+    std::ranges::stable_sort(explanation.causes, std::greater(), &CauseReport::standing);
+    std::ranges::stable_sort(explanation.diagnoses, std::greater(), &DiagnosisReport::standing);
+    for (auto& [what, report] : consequences_) explanation.consequences.push_back(std::move(report));
+    return ids;
   }
 
  private:
-  std::map<Cause, CauseReport> causes_;
-  std::map<Consequence, std::size_t> consequences_;
+  void add_consequence(Consequence what, const Claim& claim) {
+    ConsequenceReport& report = consequences_.try_emplace(what, ConsequenceReport{what}).first->second;
+    report.verified = report.verified && claim.is_verified;
+    if (++report.count > most_places) return;
+    ConsequencePlace& place = report.places.emplace_back(ConsequencePlace{place_of(claim), claim.is_verified});
+    if (claim.parent != nullptr) place.parent.emplace(std::get<Cause>(claim.parent->finding), place_of(*claim.parent));
+  }
+
+  std::map<Cause, Claims> causes_;
+  std::map<std::pair<Cause, std::string_view>, Claims> diagnoses_;
+  std::map<Consequence, ConsequenceReport> consequences_;
 };
 
+void add_functions(const ChangedFile& file, std::vector<ChangedFunction>& functions) {
+  for (const Located& at : file.changes) {
+    if (at.node->role != Difference::Role::function) continue;
+    const std::string_view how = !at.change().left ? "added" : !at.change().right ? "removed" : "changed";
+    if (at.index == 0) functions.push_back({file.path, at.node->left_title, how});
+  }
+}
+
 Verdict verdict_of(const Explanation& explanation) {
-  if (!std::ranges::all_of(explanation.causes, &CauseReport::harmless)) return Verdict::real_change;
-  return explanation.unexamined.empty() ? Verdict::noise_only : Verdict::incomplete;
+  const Standing gravest = explanation.causes.empty() ? Standing::harmless : explanation.causes.front().standing;
+  if (gravest == Standing::real) return Verdict::real_change;
+  if (!explanation.unexamined.empty()) return Verdict::incomplete;
+  return gravest == Standing::unproven ? Verdict::unproven : Verdict::noise_only;
 }
 
 }  // namespace
 
-Explanation explain(const Difference& root) {
+Explanation explain(Difference& root) {
   Explanation explanation{root.left_title, root.right_title};
   if (root.empty() && root.gaps.empty()) return explanation;
 
   const std::deque<ChangedFile> files = changed_files(root);
-
+  const std::vector<JudgedFile> judged = judge(files);
   Tally tally;
-  for (const JudgedFile& judged : judge(files)) {
-    const ChangedFile& file = *judged.file;
-    tally.add(file, judged.findings);
-    for (const auto& [fact, node] : file.changes) {
-      if (node->role != Difference::Role::function) continue;
-      explanation.functions.push_back({file.path, node->left_title,
-                                       !fact.left    ? "added"
-                                       : !fact.right ? "removed"
-                                                     : "changed"});
+  for (const JudgedFile& file : judged) {
+    tally.add(file);
+    add_functions(*file.file, explanation.functions);
+    for (const std::string& gap : file.file->gaps) explanation.unexamined.push_back({file.file->path, gap});
+  }
+  const std::map<const Claim*, std::size_t> ids = tally.finish(explanation);
+  for (const JudgedFile& file : judged) {
+    for (const Claim& claim : file.claims) {
+      const auto id = ids.find(&claim);
+      claim.at.node->marks.push_back({claim.at.index, claim.finding, claim.ruling.standing,
+                                      id != ids.end() ? std::optional(id->second) : std::nullopt});
     }
-    for (const std::string& gap : file.gaps) explanation.unexamined.push_back({file.path, gap});
   }
-  tally.finish(explanation);
-  // Consequences need something to follow from.
-  if (explanation.causes.empty() && explanation.unexamined.empty()) {
+  // The inputs differ, so something must account for that.
+  if (explanation.causes.empty() && explanation.unexamined.empty())
     explanation.causes.push_back({.cause = Cause::content, .places = {{.where = "no cause was found"}}});
-  }
   explanation.verdict = verdict_of(explanation);
   return explanation;
 }

@@ -1,37 +1,55 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "catalogue/diagnosis.h"
+#include "explain/claim.h"
 #include "model/cause.h"
 #include "model/difference.h"
 
 namespace diffcause {
 
-/// The titles of the members that lead to a file, outermost first. Empty for the inputs themselves.
-using Path = std::vector<std::string>;
-
-/// A file in which a cause was found, with the first two values that show it.
+/// A change, with the two values that show it.
 struct Place {
   Path path;
   std::string where;  ///< the field, section or view
   std::string left;
   std::string right;
-  bool harmless = false;
+  Ruling ruling;
+  std::size_t id = 0;  ///< by which a Mark knows it
 };
 
+/// The places of one cause: one for each file and member, which is the gravest there.
 struct CauseReport {
   Cause cause = Cause::content;
-  bool harmless = false;  ///< in all its places
+  Standing standing = Standing::real;  ///< the gravest of its places
   std::string advice;
-  std::vector<Place> places;  ///< those that are not harmless come first
+  std::vector<Place> places;  ///< the gravest first
 };
 
-struct ConsequenceCount {
+/// Every change that one diagnosis accounts for, up to a limit.
+struct DiagnosisReport {
+  const Diagnosis* diagnosis = nullptr;
+  Standing standing = Standing::harmless;
+  std::vector<Place> places;  ///< the gravest first
+  std::size_t left_out = 0;
+};
+
+struct ConsequencePlace {
+  Place place;
+  bool verified = false;
+  /// The change that it follows from. There is none if that may lie in what went unexamined.
+  std::optional<std::pair<Cause, Place>> parent;
+};
+
+struct ConsequenceReport {
   Consequence what = Consequence::size;
   std::size_t count = 0;
-  bool verified = false;  ///< recomputed on both sides
+  bool verified = true;                  ///< each was recomputed on both sides
+  std::vector<ConsequencePlace> places;  ///< up to a limit
 };
 
 struct ChangedFunction {
@@ -45,10 +63,11 @@ struct Unexamined {
   std::string why;
 };
 
-enum class Verdict { identical, noise_only, incomplete, real_change };
+/// In the order of growing concern.
+enum class Verdict { identical, noise_only, unproven, incomplete, real_change };
 
 constexpr std::string_view name_of(Verdict verdict) {
-  constexpr auto names = std::to_array<std::string_view>({"identical", "noise-only", "incomplete", "real-change"});
+  constexpr auto names = std::to_array<std::string_view>({"identical", "noise-only", "unproven", "incomplete", "real-change"});
   return names.at(static_cast<std::size_t>(verdict));
 }
 
@@ -56,13 +75,15 @@ struct Explanation {
   std::string left;
   std::string right;
   Verdict verdict = Verdict::identical;
-  std::vector<CauseReport> causes;  ///< real changes first
-  std::vector<ConsequenceCount> consequences;
+  std::vector<CauseReport> causes;  ///< the gravest first
+  std::vector<DiagnosisReport> diagnoses;  ///< likewise
+  std::vector<ConsequenceReport> consequences;
   std::vector<ChangedFunction> functions;
   std::vector<Unexamined> unexamined;
 };
 
-/// Gives every change in the tree a cause, or finds that it follows from one. It looks at nothing but the tree.
-Explanation explain(const Difference& root);
+/// Gives every change in the tree a cause, or finds that it follows from one. It looks at nothing but the tree, and
+/// leaves its marks there.
+Explanation explain(Difference& root);
 
 }  // namespace diffcause

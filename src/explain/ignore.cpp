@@ -1,35 +1,43 @@
 #include "explain/ignore.h"
 
 #include <algorithm>
-#include <unordered_set>
-
-#include "explain/judge.h"
 
 namespace diffcause {
 namespace {
 
-using Nodes = std::unordered_set<const Difference*>;
+bool is_covered(const Mark& mark, const Ignored& ignored) {
+  const Cause cause = std::get<Cause>(mark.finding);
+  if (ignored.noise && mark.standing == Standing::harmless) return true;
+  return ignored.causes.contains(cause) && (mark.standing != Standing::real || is_never_harmless(cause));
+}
 
-struct Verdicts {
-  Nodes with_ignored_cause;
-  Nodes with_other_cause;
-};
+/// Whether the node itself has a cause that is ignored, or one that is not.
+bool has_cause(const Difference& node, const Ignored& ignored, bool covered) {
+  return std::ranges::any_of(node.marks, [&](const Mark& mark) {
+    return std::holds_alternative<Cause>(mark.finding) && is_covered(mark, ignored) == covered;
+  });
+}
 
-bool has_remainder(const Difference& node, const Verdicts& verdicts) {
-  return verdicts.with_other_cause.contains(&node) || !node.gaps.empty() ||
-         std::ranges::any_of(node.children, [&](const Difference& child) { return has_remainder(child, verdicts); });
+bool has_ignored_cause(const Difference& node, const Ignored& ignored) {
+  return has_cause(node, ignored, true) ||
+         std::ranges::any_of(node.children, [&](const Difference& child) { return has_ignored_cause(child, ignored); });
+}
+
+bool has_remainder(const Difference& node, const Ignored& ignored) {
+  return has_cause(node, ignored, false) || !node.gaps.empty() ||
+         std::ranges::any_of(node.children, [&](const Difference& child) { return has_remainder(child, ignored); });
 }
 
 /// What only follows from other things stays for as long as its file has something left to follow from.
-Difference pruned(Difference& node, const Verdicts& verdicts, bool file_has_remainder) {
-  if (node.role == Difference::Role::file) file_has_remainder = has_remainder(node, verdicts);
+Difference pruned(Difference& node, const Ignored& ignored, bool file_has_remainder) {
+  if (node.role == Difference::Role::file) file_has_remainder = has_remainder(node, ignored);
   if (!file_has_remainder) return {};
   std::vector<Difference> children;
   for (Difference& child : node.children) {
-    if (Difference kept = pruned(child, verdicts, true); !kept.empty() || !kept.gaps.empty())
+    if (Difference kept = pruned(child, ignored, true); !kept.empty() || !kept.gaps.empty())
       children.push_back(std::move(kept));
   }
-  const bool is_ignored = verdicts.with_ignored_cause.contains(&node) && !verdicts.with_other_cause.contains(&node);
+  const bool is_ignored = has_cause(node, ignored, true) && !has_cause(node, ignored, false);
   Difference result = std::move(node);
   result.children = std::move(children);
   if (is_ignored) result.diff.clear();
@@ -44,20 +52,10 @@ Difference pruned(Difference& node, const Verdicts& verdicts, bool file_has_rema
 }  // namespace
 
 void remove_ignored(Difference& root, const Ignored& ignored) {
-  Verdicts verdicts;
-  const std::deque<ChangedFile> files = changed_files(root);
-  for (const JudgedFile& file : judge(files)) {
-    for (const auto& [change, finding] : file.findings) {
-      if (!finding.is_cause()) continue;
-      const bool is_ignored =
-          (ignored.noise && finding.harmless) || ignored.causes.contains(std::get<Cause>(finding.what));
-      (is_ignored ? verdicts.with_ignored_cause : verdicts.with_other_cause).insert(change->node);
-    }
-  }
   // A difference without any cause is not one that was asked to be ignored.
-  if (verdicts.with_ignored_cause.empty()) return;
+  if (!has_ignored_cause(root, ignored)) return;
   Difference bare{root.left_title, root.right_title};
-  Difference rest = pruned(root, verdicts, true);
+  Difference rest = pruned(root, ignored, true);
   root = std::move(rest.empty() ? bare : rest);
 }
 

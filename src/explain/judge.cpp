@@ -3,159 +3,127 @@
 #include <algorithm>
 #include <span>
 
-#include "explain/rules/build_path.h"
-#include "explain/rules/derived.h"
-#include "explain/rules/environment.h"
-#include "explain/rules/locale.h"
-#include "explain/rules/members.h"
-#include "explain/rules/times.h"
-#include "explain/settle.h"
+#include "explain/builds.h"
+#include "explain/consequences.h"
+#include "explain/situation.h"
+#include "explain/spans.h"
+#include "explain/translation.h"
 #include "io/tasks.h"
 
 namespace diffcause {
 namespace {
 
-// Once a file has this many strings that no rule claims, it is plainly another version, and the rest are not searched.
-constexpr std::size_t most_unexplained = 200;
+// A file with this many edited strings is plainly another version, and the rest of them are not searched for noise.
+constexpr std::size_t most_edits = 200;
 
-/// For the kinds that say it all.
-std::optional<Finding> finding_for(Kind kind) {
-  switch (kind) {
-    case Kind::code: return real(Cause::code);
-    case Kind::owner: return real(Cause::ownership);
-    case Kind::toolchain: return Finding{Cause::toolchain};
-    case Kind::build_flags: return Finding{Cause::build_flags};
-    case Kind::build_time: return Finding{Cause::timestamp};
-    case Kind::build_path: return Finding{Cause::build_path};
-    case Kind::build_host: return Finding{Cause::build_host};
-    case Kind::random: return Finding{Cause::randomness};
-    case Kind::member_time: return Finding{Cause::archive_mtime};
-    case Kind::builder: return Finding{Cause::ownership};
-    case Kind::umask: return Finding{Cause::permissions};
-    case Kind::linking: return real(Cause::build_flags);
-    case Kind::installed_size: return Finding{Consequence::size};
-    case Kind::member_order: return Finding{Cause::file_order};
+bool is_text(const Change& change) { return change.kind == Kind::text || change.kind == Kind::member_name; }
 
-    case Kind::signature: return Finding{Cause::signature};
-    case Kind::compression: return Finding{Cause::compression};
-    case Kind::serialization: return Finding{Cause::serialization};
-    case Kind::debug_info: return Finding{Consequence::debug_info};
-    case Kind::build_id: return Finding{Consequence::build_id};
-    case Kind::debug_link: return Finding{Consequence::debug_link};
-    case Kind::checksum: return Finding{Consequence::checksum};
-    case Kind::size: return Finding{Consequence::size};
-    case Kind::offset: return Finding{Consequence::offset};
-    // A digest is left unchecked only by a time-out or a limit, which the verdict knows of.
-    case Kind::digest:
-    case Kind::echo: return std::nullopt;
-    default: return real(Cause::content);
-  }
+/// ASCII turns into UTF-8 by gaining a character, which is judged where it stands.
+bool only_leaves_ascii(const Change& change) {
+  const auto is_utf8 = [](const std::optional<std::string>& name) { return name == "us-ascii\n" || name == "utf-8\n"; };
+  return change.kind == Kind::encoding && is_utf8(change.left) && is_utf8(change.right);
 }
 
 class FileJudge {
  public:
-  FileJudge(const ChangedFile& file, const SpanRules& rules, const Umask& umask)
-      : file_(file), rules_(rules), umask_(umask), result_{&file} {}
+  FileJudge(const ChangedFile& file, const Evidence& evidence)
+      : file_(file), evidence_(evidence), names_(file, evidence.records_build_time(file)) {}
 
   JudgedFile run() {
+    JudgedFile result{&file_};
     for (auto first = file_.changes.begin(); first != file_.changes.end();) {
-      const auto last = std::find_if(first, file_.changes.end(),
-                                     [first](const Located& change) { return change.node != first->node; });
-      judge_node({first, last});
+      const auto last =
+          std::find_if(first, file_.changes.end(), [first](const Located& at) { return at.node != first->node; });
+      std::ranges::move(judge_node({first, last}), std::back_inserter(result.claims));
       first = last;
     }
-    return std::move(result_);
+    return result;
   }
 
  private:
-  void judge_node(std::span<const Located> changes) {
-    std::vector<Judged> found;
-    for (const Located& change : changes) {
-      for (const Finding& finding : judge(change))
-        found.push_back({&change, {finding.what, finding.harmless && change.fact.objection.why.empty()}});
+  std::vector<Claim> judge_node(std::span<const Located> changes) {
+    std::vector<Claim> claims;
+    for (const Located& at : changes) {
+      for (Claim& claim : judge_change(at)) {
+        hear_objection(claim);
+        claims.push_back(std::move(claim));
+      }
     }
-    const auto is_content = [](const Judged& judged) { return judged.finding.is(Cause::content); };
-    const Difference& node = *changes.front().node;
-    if (node.is_hint) {
-      std::erase_if(found, [](const Judged& judged) { return !judged.finding.harmless; });
-    } else if (std::ranges::any_of(found, is_content)) {
-      // Any edit leaves some lines, such as braces, in other places.
-      std::erase_if(found, [](const Judged& judged) {
-        return judged.change->fact.kind == Kind::significant_order && judged.change->fact.name.empty();
-      });
-      if (is_translation(node, file_)) found = {{&changes.front(), {Cause::locale}}};
+    if (changes.front().node->is_hint) std::erase_if(claims, [](const Claim& claim) { return claim.is_real(); });
+    const auto edit = std::ranges::find(claims, Finding(Cause::content), &Claim::finding);
+    if (edit == claims.end()) return claims;
+    if (is_translation(changes))
+      return {claim_about(file_, edit->at, Cause::locale, unproven("the text is in another language"))};
+    // Any edit leaves some lines, such as braces, in other places.
+    std::erase_if(claims, [](const Claim& claim) {
+      return claim.at.change().kind == Kind::significant_order && claim.at.change().name.empty();
+    });
+    return claims;
+  }
+
+  std::vector<Claim> judge_change(const Located& at) {
+    const Change& change = at.change();
+    if (only_leaves_ascii(change)) return {};
+    if (!is_text(change) || !change.left || !change.right || change.left == change.right || edits_ > most_edits) {
+      std::optional<Claim> claim = rule_on_kind(file_, at);
+      return claim ? std::vector{*std::move(claim)} : std::vector<Claim>();
     }
-    result_.findings.insert(result_.findings.end(), found.begin(), found.end());
-  }
-
-  std::vector<Finding> judge(const Located& change) {
-    const Change& fact = change.fact;
-    switch (fact.kind) {
-      case Kind::text: return judge_text(fact);
-      case Kind::member_name: return judge_name(fact);
-      case Kind::presence: return {judge_presence(fact, file_)};
-      case Kind::mode: return {real(Cause::permissions)};
-      case Kind::significant_order:
-        return {fact.name.empty() ? judge_line_order(*change.node, file_)
-                                  : real(fact.name == "order" ? Cause::file_order : Cause::content_order)};
-      case Kind::content_order:
-        // Node takes the first of a package's exports that fits.
-        return {{Cause::content_order, file_.name != "package.json"}};
-      case Kind::encoding: return judge_encoding(fact);
-      default: break;
+    std::vector<Claim> claims = explain_spans(file_, at, names_, evidence_);
+    if (claims.back().is(Cause::content)) {
+      ++edits_;
+      if (change.kind == Kind::member_name) claims.back().finding = Cause::added_or_removed;
     }
-    const std::optional<Finding> finding = finding_for(fact.kind);
-    return finding ? std::vector{*finding} : std::vector<Finding>();
-  }
-
-  std::vector<Finding> judge_text(const Change& fact) {
-    if (!fact.left || !fact.right || fact.left == fact.right || unexplained_ > most_unexplained)
-      return {real(Cause::content)};
-    std::vector<Finding> findings = explain_spans(fact, file_, rules_);
-    if (std::ranges::all_of(findings, &Finding::harmless)) return findings;
-    ++unexplained_;
-    const std::optional<Finding> order = judge_item_order(fact, file_);
-    return order ? std::vector{*order} : findings;
-  }
-
-  std::vector<Finding> judge_name(const Change& fact) {
-    std::vector<Finding> findings = judge_text(fact);
-    // A program looks for a file by its name, wherever a date or a host in that may come from.
-    const auto is_derived = [](const Finding& finding) {
-      return !finding.is_cause() || finding.is(Cause::build_path) || finding.is(Cause::randomness);
-    };
-    if (std::ranges::all_of(findings, is_derived)) return findings;
-    return {real(Cause::added_or_removed)};
-  }
-
-  /// ASCII turns into another encoding by gaining a character, which is judged where it stands.
-  [[nodiscard]] std::vector<Finding> judge_encoding(const Change& fact) const {
-    if (fact.left == "us-ascii\n" ? fact.right == "utf-8\n" : fact.left == "utf-8\n" && fact.right == "us-ascii\n")
-      return {};
-    return {file_.is_documentation() ? Finding{Cause::locale} : real(Cause::content)};
+    return claims;
   }
 
   const ChangedFile& file_;
-  const SpanRules& rules_;
-  const Umask& umask_;
-  JudgedFile result_;
-  std::size_t unexplained_ = 0;
+  const Evidence& evidence_;
+  const Names names_;
+  std::size_t edits_ = 0;
 };
+
+/// Fields whose formats say what they are teach first. Then the texts are judged, and those that were not harmless are
+/// judged once more with what the others taught.
+std::vector<JudgedFile> judge_files(const std::deque<ChangedFile>& files, Evidence& evidence) {
+  for (const ChangedFile& file : files) {
+    for (const Located& at : file.changes) {
+      if (is_text(at.change()) || at.change().objection.weight != Objection::Weight::none) continue;
+      if (const std::optional<Claim> claim = rule_on_kind(file, at)) evidence.learn(*claim);
+    }
+  }
+  std::vector<JudgedFile> judged(files.size());
+  for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], evidence).run(); });
+
+  bool has_learned = false;
+  for (const JudgedFile& file : judged) {
+    for (const Claim& claim : file.claims)
+      has_learned = (is_text(claim.at.change()) && evidence.learn(claim)) || has_learned;
+  }
+  const auto is_open = [](const Claim& claim) { return is_text(claim.at.change()) && !claim.is_harmless(); };
+  for_each_index(has_learned ? files.size() : 0, [&](std::size_t i) {
+    if (std::ranges::any_of(judged[i].claims, is_open)) judged[i] = FileJudge(files[i], evidence).run();
+  });
+  return judged;
+}
+
+void diagnose_fields(JudgedFile& file) {
+  for (Claim& claim : file.claims) {
+    if (!claim.is_cause() || claim.diagnosis != nullptr) continue;
+    claim.diagnosis = &diagnose(std::get<Cause>(claim.finding),
+                                {situation_of(claim, claim.values.left, claim.values.left),
+                                 situation_of(claim, claim.values.right, claim.values.right)});
+  }
+}
 
 }  // namespace
 
-bool JudgedFile::has(std::variant<Cause, Consequence> what) const {
-  return std::ranges::any_of(findings, [what](const Judged& judged) { return judged.finding.is(what); });
-}
-
 std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files) {
-  const SpanRules rules{
-      {BuildPaths(files), DerivedValues(files)},
-      {Times(files), match_toolchain, match_build_host, match_build_flags, match_randomness, match_locale}};
-  const Umask umask(files);
-  std::vector<JudgedFile> judged(files.size());
-  for_each_index(files.size(), [&](std::size_t i) { judged[i] = FileJudge(files[i], rules, umask).run(); });
-  settle(judged);
+  const DigestIndex digests(*files.front().node);
+  Evidence evidence(digests);
+  std::vector<JudgedFile> judged = judge_files(files, evidence);
+  settle_builds(judged);
+  trace_consequences(judged, digests);
+  for_each_index(judged.size(), [&judged](std::size_t i) { diagnose_fields(judged[i]); });
   return judged;
 }
 

@@ -3,25 +3,12 @@
 #include <deque>
 #include <vector>
 
-#include "explain/changes.h"
-#include "explain/finding.h"
+#include "explain/claim.h"
 
 namespace diffcause {
 
-struct Judged {
-  const Located* change;
-  Finding finding;
-};
-
-struct JudgedFile {
-  const ChangedFile* file;
-  std::vector<Judged> findings;
-
-  [[nodiscard]] bool has(std::variant<Cause, Consequence> what) const;
-};
-
-/// At least one finding for each change that is not an echo of another. Each change is judged by itself and by the
-/// evidence of the whole package; then the findings are settled against each other.
+/// The claims about every change, file by file. Each cause has its diagnosis, and each consequence its parent. They
+/// point at each other and into `files`.
 std::vector<JudgedFile> judge(const std::deque<ChangedFile>& files);
 
 }  // namespace diffcause

@@ -2,118 +2,140 @@
 
 #include <algorithm>
 
-#include "io/text.h"
+#include "catalogue/catalogue.h"
+#include "explain/situation.h"
 
 namespace diffcause {
 namespace {
 
-using namespace std::string_view_literals;
+/// Something that the two texts may hold at a parting.
+struct Candidate {
+  Finding finding;
+  Spans spans;
+  const Shape* shape = nullptr;  ///< null for a value that the evidence knows
+};
 
-// How far a span, or the words that say what it is, can lie from the parting.
-constexpr std::size_t reach = 160;
-constexpr int most_unclaimed_spans = 8;
+class Walk {
+ public:
+  Walk(const ChangedFile& file, const Located& at, const Names& names, const Evidence& evidence)
+      : whole_(claim_about(file, at, Cause::content, real())), names_(names), evidence_(evidence) {}
 
-std::size_t before(std::size_t at) { return at - std::min(at, reach); }
-
-std::optional<std::string_view> match_around(const Regex& pattern, std::string_view text, std::size_t at) {
-  text = text.substr(0, at + reach);
-  for (std::size_t from = before(at); from <= at;) {
-    const std::optional<std::string_view> match = pattern.find(text, from);
-    if (!match || position_in(text, *match) > at) break;
-    from = position_in(text, *match) + std::max<std::size_t>(match->size(), 1);
-    if (from >= at) return match;
+  std::vector<Claim> run() {
+    std::vector<Claim> claims;
+    for (Parting parting = Parting::after(whole_.values, {0, 0}); !parting.is_at_end();) {
+      std::optional<Claim> claim = best_claim(parting);
+      if (!claim) {
+        // What only looked like noise before an edit was part of that edit.
+        std::erase_if(claims, [](const Claim& earlier) { return earlier.ruling.standing == Standing::unproven; });
+        claims.push_back(whole_);
+        break;
+      }
+      parting = Parting::after(whole_.values, parting.ends_of(claim->values));
+      claims.push_back(*std::move(claim));
+    }
+    return claims;
   }
-  return std::nullopt;
-}
 
-std::string_view after(std::string_view text, std::string_view span) {
-  return text.substr(position_in(text, span) + span.size());
-}
+ private:
+  std::optional<Claim> best_claim(const Parting& parting) {
+    std::vector<Candidate> all = candidates(parting);
+    std::ranges::stable_sort(all, std::greater(), [&parting](const Candidate& candidate) {
+      const Sides<std::size_t> ends = parting.ends_of(candidate.spans);
+      return ends.left + ends.right;
+    });
+    // The first that fits names the cause, but another reading of the same spans may show that they are harmless.
+    std::optional<Claim> best;
+    for (const Candidate& candidate : all) {
+      if (best && (best->ruling.standing != Standing::unproven || !covers_same(*best, candidate))) continue;
+      std::optional<Claim> claim = claim_for(candidate);
+      if (claim && (!best || claim->is_harmless())) best = std::move(claim);
+    }
+    return best;
+  }
 
-std::optional<SpanMatch> first_match(const std::vector<SpanRule>& rules, const Parting& parting) {
-  std::optional<SpanMatch> match;
-  for (auto rule = rules.begin(); !match && rule != rules.end(); ++rule) match = (*rule)(parting);
-  return match;
-}
+  static bool covers_same(const Claim& claim, const Candidate& candidate) {
+    return claim.values.left == candidate.spans.left && claim.values.right == candidate.spans.right;
+  }
 
-bool is_reference(const Parting& parting, std::string_view text_before) {
-  static const Regex in_address(R"(://[^\s"'<>()]*\z|^destination: )");
-  static const Regex dependency(
-      R"((?i)\b(depends|dependencies|recommends|suggests|requires?|conflicts|breaks|provides|api.?version)\b|nightly-|(?-i:\b(PART)?UUID=))");
-  static const Regex manifest(
-      R"((?i)^(go\.(mod|sum)|requirements.*\.txt|(Docker|Container)file|.*\.(gradle|lock)|package-lock\.json)$)");
-  return in_address.found_in(text_before.substr(text_before.size() - std::min(text_before.size(), 8 * reach))) ||
-         (!parting.file.is_documentation() && dependency.found_in(parting.context)) ||
-         manifest.found_in(parting.file.name);
-}
+  [[nodiscard]] std::vector<Candidate> candidates(const Parting& parting) const {
+    std::vector<Candidate> all;
+    for (const Evidence::Sighting& known : evidence_.sightings(parting)) all.push_back({known.finding, known.spans});
+    for (const Shape& shape : catalogue().shapes) {
+      std::optional<Spans> spans = parting.matching(shape.pattern.regex(), shape.reach);
+      if (spans) spans = apply_check(shape.check, *spans);
+      if (!spans || (shape.unless && (shape.unless->found_in(spans->left) || shape.unless->found_in(spans->right))))
+        continue;
+      all.push_back({shape.cause, *spans, &shape});
+    }
+    return all;
+  }
 
-/// From the first blank at or after `at`.
-std::string_view after_word(std::string_view text, std::size_t at) {
-  return text.substr(std::min(text.find_first_of(" \t\n\0"sv, at + 1), text.size()));
-}
+  std::optional<Claim> claim_for(const Candidate& candidate) {
+    Claim claim = whole_;
+    claim.finding = candidate.finding;
+    claim.values = candidate.spans;
+    if (!claim.is_cause()) {
+      claim.ruling = harmless(Ground::recomputed, "");
+      return claim;
+    }
+    const Change& change = whole_.at.change();
+    const Sides<Context> contexts{context_of(change, change.sites.left, whole_.values.left, candidate.spans.left),
+                                  context_of(change, change.sites.right, whole_.values.right, candidate.spans.right)};
+    const Context& graver = contexts.left.passage.use < contexts.right.passage.use ? contexts.right : contexts.left;
+    const Cause cause = std::get<Cause>(candidate.finding);
+    claim.diagnosis = &diagnose(cause, {situation(candidate, &Spans::left, contexts.left),
+                                        situation(candidate, &Spans::right, contexts.right)});
+    const SpanFacts facts{.cause = cause,
+                          .use = graver.passage.use,
+                          .witness = graver.witness,
+                          .tie = tie(candidate, contexts),
+                          .shows = claim.diagnosis->shows,
+                          .matters = candidate.shape != nullptr && candidate.shape->matters};
+    if (candidate.shape != nullptr && !has_what_it_needs(*candidate.shape, facts)) return std::nullopt;
+    std::optional<Ruling> ruling = rule_on_span(facts);
+    if (!ruling) {
+      if (whole_.ruling.why.empty()) whole_.ruling.why = describe_use(facts.use, facts.witness);
+      return std::nullopt;
+    }
+    claim.ruling = *std::move(ruling);
+    claim.teaches = claim.is_harmless() && (facts.tie == Tie::named || claim.ruling.ground == Ground::idiom ||
+                                            facts.use == Use::record || facts.use == Use::debug);
+    return claim;
+  }
+
+  [[nodiscard]] Situation situation(const Candidate& candidate, std::string_view Spans::* side,
+                                    const Context& context) const {
+    Situation result = situation_of(whole_, whole_.values.*side, candidate.spans.*side);
+    result.shape = candidate.shape != nullptr ? std::string_view(candidate.shape->id) : "known";
+    result.use = use_names.at(static_cast<std::size_t>(context.passage.use));
+    result.key = context.passage.key;
+    return result;
+  }
+
+  [[nodiscard]] Tie tie(const Candidate& candidate, const Sides<Context>& contexts) const {
+    const Cause subject = candidate.shape != nullptr ? candidate.shape->subject : std::get<Cause>(candidate.finding);
+    Tie by_name = names_.tie(subject, contexts.left.passage);
+    if (by_name != Tie::none) by_name = std::min(by_name, names_.tie(subject, contexts.right.passage));
+    const bool is_known =
+        candidate.shape == nullptr || (subject == Cause::timestamp && evidence_.are_build_days(candidate.spans));
+    return std::max(by_name, is_known ? Tie::evidence : Tie::none);
+  }
+
+  static bool has_what_it_needs(const Shape& shape, const SpanFacts& facts) {
+    if (facts.tie != Tie::none || facts.shows != Diagnosis::Shows::nothing) return true;
+    return shape.needs == Shape::Needs::nothing || (shape.needs == Shape::Needs::inert && is_inert(facts.use));
+  }
+
+  Claim whole_;  ///< what holds if the change is an ordinary edit
+  const Names& names_;
+  const Evidence& evidence_;
+};
 
 }  // namespace
 
-bool Parting::is_in_statement() const {
-  static const Regex in_comment(R"(^\s*(#(?!\s*(define|include|if|!))|[;*%]|--|"""|=\w)|(^|\s)(//|#\s)|/\*(?!.*\*/))");
-  static const Regex rpm_script(R"(^((PRE|POST)(IN|UN|TRANS)|TRIGGERSCRIPTS)\b)");
-  return (file.is_instructions() || rpm_script.found_in(context)) && !in_comment.found_in(lead);
-}
-
-Parting parting_of(const Change& fact, const ChangedFile& file, std::string_view left, std::string_view right,
-                   std::size_t at) {
-  const std::string_view whole = *fact.left;
-  const std::size_t place = position_in(whole, left) + at;
-  const std::string_view around = whole.substr(before(place), 2 * reach);
-  return {left, right, at, fact.name + " " + std::string(around), around.substr(0, place - before(place)), file};
-}
-
-std::optional<Spans> spans_matching(const Regex& pattern, const Parting& parting) {
-  const auto left = match_around(pattern, parting.left, parting.at);
-  const auto right = left ? match_around(pattern, parting.right, parting.at) : std::nullopt;
-  if (!right || left == right || position_in(parting.left, *left) != position_in(parting.right, *right))
-    return std::nullopt;
-  return Spans{*left, *right};
-}
-
-std::optional<Spans> spans_reading(std::string_view left, std::string_view right, const Parting& parting) {
-  // Where one text starts the other, the strings can agree for longer than the texts do.
-  for (std::size_t start = parting.at - std::min(parting.at, std::max(left.size(), right.size())); start <= parting.at;
-       ++start) {
-    if (parting.left.substr(start).starts_with(left) && parting.right.substr(start).starts_with(right)) {
-      return Spans{parting.left.substr(start, left.size()), parting.right.substr(start, right.size())};
-    }
-  }
-  return std::nullopt;
-}
-
-char character_after(std::string_view text, std::string_view span) {
-  return after(text, span).empty() ? '\0' : after(text, span).front();
-}
-
-char character_before(std::string_view text, std::string_view span) {
-  return position_in(text, span) == 0 ? '\0' : text[position_in(text, span) - 1];
-}
-
-std::vector<Finding> explain_spans(const Change& fact, const ChangedFile& file, const SpanRules& rules) {
-  std::vector<Finding> findings;
-  const std::string_view whole = *fact.left;
-  std::string_view left = whole;
-  std::string_view right = *fact.right;
-  for (int unclaimed = 0; left != right && unclaimed < most_unclaimed_spans;) {
-    // In a binary, a string that grows takes the place of the zeros after it.
-    if (!findings.empty() && trim_end(left, "\0"sv) == trim_end(right, "\0"sv)) break;
-    const std::size_t at = common_prefix_size(left, right);
-    const Parting parting = parting_of(fact, file, left, right, at);
-    std::optional<SpanMatch> match = first_match(rules.by_evidence, parting);
-    if (!match && !is_reference(parting, whole.substr(0, position_in(whole, left) + at)))
-      match = first_match(rules.by_shape, parting);
-    findings.push_back(match ? match->finding : real(Cause::content));
-    left = match ? after(left, match->spans.left) : after_word(left, parting.at);
-    right = match ? after(right, match->spans.right) : after_word(right, parting.at);
-    unclaimed += match ? 0 : 1;
-  }
-  return findings;
+std::vector<Claim> explain_spans(const ChangedFile& file, const Located& at, const Names& names,
+                                 const Evidence& evidence) {
+  return Walk(file, at, names, evidence).run();
 }
 
 }  // namespace diffcause

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "catalogue/shape.h"
+#include "model/sides.h"
+
+// What a pattern cannot say about a shape, since it takes both sides to see.
+
+namespace diffcause {
+
+using Spans = Sides<std::string_view>;
+
+/// The parts of two values that the shape accounts for, if they pass its check. Only a folder is less than the whole.
+std::optional<Spans> apply_check(Shape::Check check, const Spans& values);
+
+}  // namespace diffcause
