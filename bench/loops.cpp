@@ -16,6 +16,7 @@
 #include "io/output.h"
 #include "io/workspace.h"
 #include "report/text_report.h"
+#include "import/lines.h"
 
 namespace diffcause {
 namespace {
@@ -82,9 +83,13 @@ void lines_to_hunks(benchmark::State& state) {
   measure(state, left.size(), [&] { return unified_diff(left, right, 7); });
 }
 
-void hunks_to_causes(benchmark::State& state) {
-  const Difference file = dated_file();
-  measure(state, file.diff.size(), [&] { return explain(file); });
+void changes_to_causes(benchmark::State& state) {
+  Difference file = dated_file();
+  file.changes = text_changes(file);
+  measure(state, file.diff.size(), [&] {
+    file.marks.clear();
+    return explain(file);
+  });
 }
 
 void hunks_to_text(benchmark::State& state) {
@@ -108,7 +113,7 @@ int main(int count, char** words) {
   RegisterBenchmark("printable strings", diffcause::printable_strings);
   RegisterBenchmark("addresses in x86 code", diffcause::addresses_in_x86_code);
   RegisterBenchmark("lines to hunks", diffcause::lines_to_hunks);
-  RegisterBenchmark("hunks to causes", diffcause::hunks_to_causes);
+  RegisterBenchmark("hunks to causes", diffcause::changes_to_causes);
   RegisterBenchmark("hunks to text", diffcause::hunks_to_text);
   benchmark::Initialize(&count, words);
   benchmark::RunSpecifiedBenchmarks();

@@ -67,7 +67,7 @@ std::optional<PairOutcome> Results::keep_if_current(const Stamp& stamp) {
   if (const std::string stored = read_if_there(state_path(".done")); stored.starts_with(stamp.digest())) {
     const auto says = [&stored](std::string_view word) { return stored.find(word) != std::string::npos; };
     PairOutcome outcome{.differs = says(" differs"), .reused = true};
-    for (const Verdict verdict : {Verdict::noise_only, Verdict::incomplete, Verdict::real_change}) {
+    for (const Verdict verdict : {Verdict::noise_only, Verdict::unproven, Verdict::incomplete, Verdict::real_change}) {
       if (says(name_of(verdict))) outcome.verdict = verdict;
     }
     if (stored == done_text(stamp, outcome, says(" timed-out"))) {

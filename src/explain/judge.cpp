@@ -18,12 +18,6 @@ constexpr std::size_t most_edits = 200;
 
 bool is_text(const Change& change) { return change.kind == Kind::text || change.kind == Kind::member_name; }
 
-/// ASCII turns into UTF-8 by gaining a character, which is judged where it stands.
-bool only_leaves_ascii(const Change& change) {
-  const auto is_utf8 = [](const std::optional<std::string>& name) { return name == "us-ascii\n" || name == "utf-8\n"; };
-  return change.kind == Kind::encoding && is_utf8(change.left) && is_utf8(change.right);
-}
-
 class FileJudge {
  public:
   FileJudge(const ChangedFile& file, const Evidence& evidence)
@@ -63,7 +57,6 @@ class FileJudge {
 
   std::vector<Claim> judge_change(const Located& at) {
     const Change& change = at.change();
-    if (only_leaves_ascii(change)) return {};
     if (!is_text(change) || !change.left || !change.right || change.left == change.right || edits_ > most_edits) {
       std::optional<Claim> claim = rule_on_kind(file_, at);
       return claim ? std::vector{*std::move(claim)} : std::vector<Claim>();

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "diff/hunks.h"
-#include "explain/changes.h"
 #include "io/regex.h"
 #include "io/text.h"
 #include "import/lines.h"
@@ -43,7 +42,15 @@ std::string format_of(const Difference& node) {
   return node.left_title.ends_with(".gz") ? "gzip" : "";
 }
 
-void treat_as_hint(Difference& node) { node.is_hint = true; }
+void use_changes(Difference& node, std::vector<Change> changes) {
+  node.changes = std::move(changes);
+  node.is_echo = true;
+}
+
+void treat_as_hint(Difference& node) {
+  use_changes(node, text_changes(node));
+  node.is_hint = true;
+}
 
 /// For each pair of changed lines: a change of `kind` with what `value` finds in them, or else a hint.
 void pick_values(Difference& node, Kind kind, const Regex& value) {
@@ -57,11 +64,6 @@ void pick_values(Difference& node, Kind kind, const Regex& value) {
     }
   }
   if (node.changes.empty()) treat_as_hint(node);
-}
-
-void use_changes(Difference& node, std::vector<Change> changes) {
-  node.changes = std::move(changes);
-  node.is_echo = true;
 }
 
 void infer_hex_dump(Difference& node) {
@@ -104,6 +106,8 @@ void infer_lines(Difference& node, const Difference& parent) {
     use_changes(node, {{Kind::encoding}});
   } else if (node.role == Difference::Role::view && title != parent.left_title && title != "Pretty-printed") {
     treat_as_hint(node);
+  } else {
+    use_changes(node, text_changes(node));
   }
 }
 
@@ -115,9 +119,15 @@ void excuse_debug_files(Difference& listing) {
   }
 }
 
-bool has_checksum_lines(const Difference& node) {
+/// Digests and sizes cannot be checked without the files. The other lines of the files that list them do count.
+void excuse_checksums(Difference& node) {
   static const Regex names(R"((?:^|/)(?:md5sums|RECORD|MANIFEST\.MF|control|[\w-]+\.SF)$)");
-  return names.found_in(node.left_title);
+  static const Regex derived(
+      R"(^(?:[\da-f]{32}  |.*,sha\d+=[\w-]+,\d+\s*$|(?:[\w-]+-Digest[\w-]*|Name|Installed-Size|Build-Ids): | [A-Za-z\d+/]*=+\s*$|\s*$))");
+  if (!names.found_in(node.left_title)) return;
+  std::erase_if(node.changes, [](const Change& change) {
+    return derived.found_in(change.left.value_or("")) && derived.found_in(change.right.value_or(""));
+  });
 }
 
 /// Whether the last hunk has fewer added lines than its header implies. Blank context at its end is never printed.
@@ -138,9 +148,10 @@ void infer(Difference& node, const Difference& parent, bool is_last) {
   if (!node.diff.empty()) {
     infer_lines(node, parent);
     excuse_debug_files(node);
-    // Digests cannot be checked without the files, and the last diff may lack the lines that would match the others.
+    excuse_checksums(node);
+    // The last diff may lack the lines that would match the others.
     const bool is_cut = is_last && node.children.empty() && lacks_lines(node.diff);
-    if (has_checksum_lines(node) || is_cut || node.diff.find(" lines removed ]\n") != std::string::npos)
+    if (is_cut || node.diff.find(" lines removed ]\n") != std::string::npos)
       node.is_hint = true;
   }
   for (const std::string& comment : node.comments) {

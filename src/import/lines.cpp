@@ -10,6 +10,11 @@
 #include "diff/hunks.h"
 #include "io/regex.h"
 #include "io/text.h"
+#include "compare/lines.h"
+#include "formats/language/language.h"
+#include "model/census.h"
+#include "io/matches.h"
+#include "formats/text/line_order.h"
 
 namespace diffcause {
 namespace {
@@ -49,9 +54,18 @@ std::optional<Entry> parse_entry(std::string_view line) {
                is_zip ? "" : trim(head.substr(mode.size(), position_in(head, *length) - mode.size())), *length, *when};
 }
 
+Access access_of(const Entry& entry) {
+  static const Regex id(R"(\(\K\d+(?=\)))");
+  const std::vector<std::string_view> ids = all_matches(id, entry.owner);
+  if (ids.size() != 2) return {entry.mode, {.name = std::string(entry.owner)}};
+  return {entry.mode, {parse_unsigned(ids[0])}, {parse_unsigned(ids[1])}};
+}
+
 void compare_entries(const Entry& left, const Entry& right, std::vector<Change>& changes) {
   const auto add = [&](Kind kind, const char* name, std::string_view a, std::string_view b) {
-    if (a != b) changes.push_back({kind, std::string(left.name), name, std::string(a), std::string(b)});
+    if (a == b) return;
+    changes.push_back({kind, std::string(left.name), name, std::string(a), std::string(b)});
+    if (kind == Kind::mode || kind == Kind::owner) judge_alone(changes.back(), left.name, {access_of(left), access_of(right)});
   };
   add(Kind::mode, "mode", fmt::format("{:o}", left.mode), fmt::format("{:o}", right.mode));
   add(Kind::owner, "owner", left.owner, right.owner);
@@ -98,7 +112,30 @@ std::string without_addresses(std::string_view line) {
 
 }  // namespace
 
+std::vector<Change> text_changes(const Difference& node) {
+  // Such a line stands for others that a limit left out.
+  static const Regex stand_in(R"(^.\[ (?:Too much input for diff \(SHA\d+: \w+\)|\d+ lines removed) \]$)");
+  Sides<std::string> texts;
+  for (const std::string_view line : split_lines(node.diff)) {
+    if (line.starts_with('@') || line.starts_with('\\') || stand_in.found_in(line)) continue;
+    const std::string_view text = line == "\n" ? line : line.substr(1);
+    if (!line.starts_with('+')) texts.left += text;
+    if (!line.starts_with('-')) texts.right += text;
+  }
+  // Without a change of its own, the line end that one side lacks would go unseen.
+  if (texts.left == texts.right) return node.diff.find("\n\\") != std::string::npos ? std::vector<Change>(1) : std::vector<Change>();
+  View view{.has_free_order = [&] { return has_free_line_order(node.left_title, texts.left); }};
+  if (node.left_title.find("{}") == std::string::npos) view.read = read_as(language_of(node.left_title, texts.left));
+  const LineDiff diff(texts.left, texts.right, 0, {});
+  return line_changes({{view, texts.left}, {view, texts.right}}, diff.blocks(), Kind::text);
+}
+
 std::vector<Change> listing_changes(std::string_view diff) {
+  Census census;
+  for (const std::string_view line : split_lines(diff)) {
+    if (const auto unchanged = line.starts_with(' ') ? parse_entry(line.substr(1)) : std::nullopt)
+      census.count(unchanged->name, access_of(*unchanged), access_of(*unchanged));
+  }
   std::vector<Entry> removed;
   std::multimap<std::string_view, std::pair<std::size_t, Entry>> added;
   for (const ChangedBlock& block : changed_blocks(diff)) {
@@ -120,6 +157,7 @@ std::vector<Change> listing_changes(std::string_view diff) {
       continue;
     }
     const std::size_t before = changes.size();
+    census.count(entry.name, access_of(entry), access_of(partner->second.second));
     compare_entries(entry, partner->second.second, changes);
     reordered = reordered || partner->second.first < latest || changes.size() == before;
     latest = partner->second.first;
@@ -127,6 +165,7 @@ std::vector<Change> listing_changes(std::string_view diff) {
   }
   for (const auto& [name, entry] : added)
     changes.push_back({Kind::presence, std::string(name), "member", std::nullopt, std::string(name)});
+  for (Change& change : changes) census.judge(change);
   if (reordered) changes.push_back({Kind::member_order, "", "order"});
   return changes;
 }

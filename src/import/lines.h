@@ -8,6 +8,9 @@
 
 namespace diffcause {
 
+/// From any lines of text. Those of a file are read in its language, as far as the hunks show it.
+std::vector<Change> text_changes(const Difference& node);
+
 /// From a `file list` or a `zipinfo` listing. Empty if the lines are neither.
 std::vector<Change> listing_changes(std::string_view diff);
 

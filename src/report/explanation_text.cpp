@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "io/text.h"
 #include "report/escape.h"
@@ -54,16 +55,19 @@ std::string functions_line(const std::vector<ChangedFunction>& functions) {
 
 std::string headline(const Explanation& explanation) {
   const std::size_t count = explanation.causes.size();
+  const auto harmless = static_cast<std::size_t>(std::ranges::count(explanation.causes, Standing::harmless, &CauseReport::standing));
+  // Triage reads this line back.
   switch (explanation.verdict) {
     case Verdict::identical: return "Identical.";
     case Verdict::noise_only:
       return fmt::format("Noise only: {} account{} for every difference.", counted(count, "cause"),
                          count == 1 ? "s" : "");
+    case Verdict::unproven:
+      return fmt::format("Probably noise: {} of {} {} not shown to be harmless.", count - harmless,
+                         counted(count, "cause"), count - harmless == 1 ? "is" : "are");
     case Verdict::incomplete: return "Incomplete: no real change was found, but not everything was examined.";
     case Verdict::real_change: break;
   }
-  // Triage reads this line back.
-  const auto harmless = std::ranges::count(explanation.causes, true, &CauseReport::harmless);
   return fmt::format("REAL CHANGE: {}.{}", counted(count, "cause"),
                      harmless == 0   ? ""
                      : harmless == 1 ? " The last is harmless."
@@ -81,11 +85,21 @@ std::string summary(const CauseReport& cause, const Explanation& explanation) {
   return count == 1 ? name : fmt::format("{}: {}, and {} more", counted(count, "file"), name, count - 1);
 }
 
-std::string consequences_line(const std::vector<ConsequenceCount>& consequences) {
+/// Ends the line of a cause. Triage reads it back.
+std::string standing_note(const CauseReport& cause) {
+  if (cause.standing != Standing::harmless) return cause.standing == Standing::unproven ? " [unproven]" : "";
+  std::set<Ground> grounds;
+  for (const Place& place : cause.places) grounds.insert(place.ruling.ground.value_or(Ground::inert));
+  std::string note;
+  for (const Ground ground : grounds) note.append(note.empty() ? " [harmless: " : ", ").append(name_of(ground));
+  return note + "]";
+}
+
+std::string consequences_line(const std::vector<ConsequenceReport>& consequences) {
   constexpr auto nouns = std::to_array<std::string_view>(
       {"build ID", "debug link", "debug detail", "checksum", "size", "offset", "archive header"});
   std::string line;
-  for (const ConsequenceCount& consequence : consequences) {
+  for (const ConsequenceReport& consequence : consequences) {
     line += (line.empty() ? "Follows from this: " : ", ") +
             counted(consequence.count, nouns.at(static_cast<std::size_t>(consequence.what)));
   }
@@ -102,7 +116,7 @@ class Screen {
     // Each cause has one line. What room is left goes to details, from the top.
     constexpr std::size_t fixed_lines = 6;
     spare_lines_ = screen_lines - fixed_lines - explanation_.causes.size();
-    lines_for_more_places_ = spare_lines_ - std::min(spare_lines_, 1 + 3 * explanation_.causes.size());
+    lines_for_more_places_ = spare_lines_ - std::min(spare_lines_, 1 + 4 * explanation_.causes.size());
     if (!explanation_.causes.empty()) line("");
     for (const CauseReport& cause : explanation_.causes) write_cause(cause);
 
@@ -117,11 +131,14 @@ class Screen {
 
  private:
   void write_cause(const CauseReport& cause) {
-    line(fmt::format("{:<16} {}", name_of(cause.cause), summary(cause, explanation_)), cause.harmless ? "" : "1");
+    line(fmt::format("{:<16} {}{}", name_of(cause.cause), summary(cause, explanation_), standing_note(cause)),
+         cause.standing == Standing::harmless ? "" : "1");
     if (cause.cause != Cause::debug_info_only && take_lines(2)) write_values(cause.places.front());
+    if (const std::string& why = cause.places.front().ruling.why; cause.standing != Standing::harmless && !why.empty() && take_lines(1))
+      line("  Why: " + excerpt(visible(as_one_line(why)), 0, screen_width - 11) + ".");
     if (cause.cause == Cause::code && explanation_.functions.size() > 1 && take_lines(1))
       line(functions_line(explanation_.functions));
-    for (std::size_t i = 1; i < std::min(cause.places.size(), most_real_places) && !cause.places[i].harmless &&
+    for (std::size_t i = 1; i < std::min(cause.places.size(), most_real_places) && cause.places[i].ruling.standing != Standing::harmless &&
                             lines_for_more_places_ >= 3;
          ++i) {
       lines_for_more_places_ -= 3;
@@ -159,7 +176,7 @@ class Screen {
   bool colour_;
   Output& out_;
   std::size_t spare_lines_ = 0;
-  std::size_t lines_for_more_places_ = 0;  ///< what is left once each cause has its values and its fix
+  std::size_t lines_for_more_places_ = 0;  ///< what is left once each cause has its values, its reason and its fix
 };
 
 }  // namespace

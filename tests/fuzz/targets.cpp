@@ -134,7 +134,7 @@ void explain_and_render(Difference root) {
   write_restructured_text_report(root, out);
   write_html_report(root, explanation, {}, out);
   remove_ignored(root, {.noise = true});
-  require(explanation.verdict != Verdict::real_change || !root.empty(), "a real change was ignored as noise");
+  require(explanation.verdict <= Verdict::noise_only || !root.empty(), "more than noise was ignored");
 }
 
 void read_report(std::string_view input) {

@@ -163,7 +163,7 @@ class Planner {
   const std::vector<OutlineNode>& nodes_;
   const HtmlOptions& options_;
   std::size_t report_limit_;
-  std::array<std::vector<std::size_t>, 4> tiers_;  ///< by Grade
+  std::array<std::vector<std::size_t>, 5> tiers_;  ///< by Grade
   std::size_t used_ = 0;
   Layout layout_;
 };

@@ -23,10 +23,10 @@ constexpr std::size_t most_tags = 4;
 std::string tags_html(const OutlineNode& node) {
   std::string html;
   std::size_t count = 0;
-  for (const bool real : {true, false}) {
-    for (const auto& [cause, is_real] : node.causes) {
-      if (is_real == real && ++count <= most_tags)
-        html += fmt::format("<i{}>{}</i>", real ? " class=real" : "", name_of(cause));
+  for (const Standing wanted : {Standing::real, Standing::unproven, Standing::harmless}) {
+    const std::string tone = wanted == Standing::harmless ? "" : fmt::format(" class={}", name_of(wanted));
+    for (const auto& [cause, standing] : node.causes) {
+      if (standing == wanted && ++count <= most_tags) html += fmt::format("<i{}>{}</i>", tone, name_of(cause));
     }
   }
   if (count > most_tags) html += fmt::format("<i>+{}</i>", count - most_tags);
@@ -140,7 +140,7 @@ class BodyBuilder {
 }  // namespace
 
 std::string heading_html(const OutlineNode& node, bool open) {
-  constexpr auto grades = std::to_array<std::string_view>({"real", "unexamined", "unjudged", "noise"});
+  constexpr auto grades = std::to_array<std::string_view>({"real", "unexamined", "unproven", "unjudged", "noise"});
   std::string causes;
   for (const Cause cause : node.own_causes) causes += fmt::format("{}{}", causes.empty() ? "" : " ", name_of(cause));
   std::string title = html_excerpt(node.left_title, longest_title);

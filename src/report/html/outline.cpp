@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <array>
 
-#include "explain/judge.h"
 #include "io/digest.h"
 #include "io/text.h"
 
@@ -37,8 +37,6 @@ class Outliner {
  public:
   Outline run(const Difference& root, Verdict verdict) {
     add({.difference = &root, .left_title = root.left_title, .right_title = root.right_title, .anchor = "top"});
-    const std::deque<ChangedFile> files = changed_files(root);
-    for (const JudgedFile& file : judge(files)) take_findings(file);
     sum_up();
 
     // If the verdict rests on no node in particular, none is known to be noise.
@@ -56,7 +54,7 @@ class Outliner {
     const std::size_t index = outline_.nodes.size();
     const Difference& difference = *node.difference;
     if (!difference.gaps.empty()) node.own_grade = Grade::unexamined;
-    indices_[&difference] = index;
+    take_marks(node, index);
     outline_.nodes.push_back(std::move(node));
     for (const Difference& child : difference.children) {
       // A file on disk is titled with its whole path, which depends on where the inputs lie.
@@ -78,32 +76,23 @@ class Outliner {
     return uses == 1 ? anchor : fmt::format("{}_{}", anchor, uses);
   }
 
-  void take_findings(const JudgedFile& file) {
-    std::set<std::size_t> noisy;
-    for (const auto& [change, finding] : file.findings) {
-      if (finding.harmless) noisy.insert(indices_.at(change->node));
-    }
-    std::set<std::pair<Cause, std::string_view>> real_places;
-    for (const auto& [change, finding] : file.findings) {
-      const std::size_t index = indices_.at(change->node);
-      OutlineNode& node = outline_.nodes[index];
-      // A hint has findings only for its harmless lines, so they do not speak for the rest.
-      if (!change->node->is_hint)
-        node.own_grade = combine(node.own_grade, finding.harmless ? Grade::noise : Grade::real);
-      if (!finding.is_cause()) {
-        node.consequences.insert(std::get<Consequence>(finding.what));
+  void take_marks(OutlineNode& node, std::size_t index) {
+    constexpr std::array grades = {Grade::noise, Grade::unproven, Grade::real};
+    const Difference& difference = *node.difference;
+    const bool has_noise = std::ranges::any_of(difference.marks, [](const Mark& mark) { return mark.standing != Standing::real; });
+    for (const Mark& mark : difference.marks) {
+      // A hint has no marks for what may be real, so the others do not speak for all of it.
+      if (!difference.is_hint) node.own_grade = combine(node.own_grade, grades.at(static_cast<std::size_t>(mark.standing)));
+      if (const auto* consequence = std::get_if<Consequence>(&mark.finding)) {
+        node.consequences.insert(*consequence);
         continue;
       }
-      const Cause cause = std::get<Cause>(finding.what);
+      const Cause cause = std::get<Cause>(mark.finding);
       node.own_causes.insert(cause);
-      node.causes[cause] |= !finding.harmless;
-      if (!finding.harmless && noisy.contains(index) && node.real_changes.size() < most_real_changes)
-        node.real_changes.push_back(change->fact);
-
-      Path path = file.file->path;
-      if (!change->fact.member.empty()) path.push_back(change->fact.member);
-      std::size_t& place = outline_.places.try_emplace({cause, std::move(path)}, index).first->second;
-      if (!finding.harmless && real_places.emplace(cause, change->fact.member).second) place = index;
+      node.causes[cause] = std::max(node.causes[cause], mark.standing);
+      if (mark.standing == Standing::real && has_noise && node.real_changes.size() < most_real_changes)
+        node.real_changes.push_back(difference.changes.at(mark.change));
+      if (mark.place) outline_.places.emplace(*mark.place, index);
     }
   }
 
@@ -115,7 +104,7 @@ class Outliner {
       if (index == 0) break;
       OutlineNode& parent = outline_.nodes[node.parent];
       parent.grade = combine(parent.grade, node.grade);
-      for (const auto& [cause, is_real] : node.causes) parent.causes[cause] |= is_real;
+      for (const auto& [cause, standing] : node.causes) parent.causes[cause] = std::max(parent.causes[cause], standing);
       parent.consequences.insert(node.consequences.begin(), node.consequences.end());
       parent.nodes += node.nodes;
       parent.real_nodes += node.real_nodes;
@@ -124,7 +113,6 @@ class Outliner {
   }
 
   Outline outline_;
-  std::unordered_map<const Difference*, std::size_t> indices_;
   std::unordered_map<std::string, std::size_t> anchor_uses_;
 };
 

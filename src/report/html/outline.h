@@ -13,7 +13,7 @@ namespace diffcause {
 
 /// From grave to harmless. A node is `unjudged` if it has no finding of its own, such as a listing that repeats what
 /// its members show. Only `noise` may be hidden.
-enum class Grade { real, unexamined, unjudged, noise };
+enum class Grade { real, unexamined, unproven, unjudged, noise };
 
 struct OutlineNode {
   const Difference* difference = nullptr;
@@ -30,7 +30,7 @@ struct OutlineNode {
 
   /// These take in all the nodes below.
   Grade grade = Grade::unjudged;
-  std::map<Cause, bool> causes;  ///< true if some of it is a real change
+  std::map<Cause, Standing> causes;  ///< with the gravest standing of each
   std::set<Consequence> consequences;
   std::size_t nodes = 1;
   std::size_t real_nodes = 0;
@@ -39,10 +39,11 @@ struct OutlineNode {
 
 struct Outline {
   std::vector<OutlineNode> nodes;  ///< in the order of the report; the root is first, and its own parent
-  /// The node that shows each Place of the explanation.
-  std::map<std::pair<Cause, Path>, std::size_t> places;
+  /// The node that shows each Place of the explanation, by its id.
+  std::map<std::size_t, std::size_t> places;
 };
 
+/// The tree must have been explained.
 Outline outline_of(const Difference& root, Verdict verdict);
 
 }  // namespace diffcause

@@ -138,7 +138,7 @@ function isUnfolded({ parent }) {
 
 /** @param {Entry} entry */
 function showsRealChange({ element }) {
-  return element.matches(".real[data-causes], [data-gap]");
+  return element.matches(".real[data-causes], .unproven[data-causes], [data-gap]");
 }
 
 /**

@@ -20,16 +20,28 @@ std::string short_name(std::string_view name) {
 
 std::string sentence_for(const Explanation& explanation) {
   const std::size_t count = explanation.causes.size();
-  const auto harmless = static_cast<std::size_t>(std::ranges::count(explanation.causes, true, &CauseReport::harmless));
+  const auto with = [&explanation](Standing standing) {
+    return static_cast<std::size_t>(std::ranges::count(explanation.causes, standing, &CauseReport::standing));
+  };
+  const std::size_t unproven = with(Standing::unproven);
+  const std::size_t harmless = with(Standing::harmless);
   switch (explanation.verdict) {
     case Verdict::identical: return "The inputs are identical.";
     case Verdict::noise_only:
       return fmt::format("{} account{} for every difference.", count_of(count, "cause"), count == 1 ? "s" : "");
+    case Verdict::unproven:
+      return fmt::format("{} of {} {} not shown to be harmless.", unproven, count_of(count, "cause"), unproven == 1 ? "is" : "are");
     case Verdict::incomplete: return "No real change was found, but not everything was examined.";
     case Verdict::real_change: break;
   }
-  return fmt::format("{} of real change{}.", count_of(count - harmless, "cause"),
+  return fmt::format("{} of real change{}{}.", count_of(with(Standing::real), "cause"),
+                     unproven == 0 ? "" : fmt::format(", {} unproven", unproven),
                      harmless == 0 ? "" : fmt::format(", and {} of noise", harmless));
+}
+
+std::string ruling_note(const Ruling& ruling) {
+  if (ruling.ground) return fmt::format(" (harmless, {}: {})", name_of(*ruling.ground), ruling.why);
+  return ruling.why.empty() ? "" : fmt::format(" ({}: {})", name_of(ruling.standing), ruling.why);
 }
 
 class CausesWriter {
@@ -40,11 +52,11 @@ class CausesWriter {
   std::string run() {
     html_ = "<section class=causes aria-label=Causes>";
     for (const CauseReport& cause : explanation_.causes) {
-      if (!cause.harmless) add_cause(cause);
+      if (cause.standing != Standing::harmless) add_cause(cause);
     }
     add_unexamined();
     for (const CauseReport& cause : explanation_.causes) {
-      if (cause.harmless) add_cause(cause);
+      if (cause.standing == Standing::harmless) add_cause(cause);
     }
     add_consequences();
     return html_ + "</section>\n";
@@ -71,19 +83,19 @@ class CausesWriter {
                        html_excerpt(remark, longest_name));
   }
 
-  [[nodiscard]] std::string place_html(const CauseReport& cause, const Place& place) const {
-    const auto node = outline_.places.find({cause.cause, place.path});
+  [[nodiscard]] std::string place_html(const Place& place) const {
+    const auto node = outline_.places.find(place.id);
     return link_html(node == outline_.places.end() ? 0 : node->second,
                      place.path.empty() ? explanation_.left : place.path.back(),
-                     place.where + (place.harmless && !cause.harmless ? " (noise)" : "")) +
+                     place.where + ruling_note(place.ruling)) +
            values_html(place.left, place.right);
   }
 
   void add_cause(const CauseReport& cause) {
     html_ +=
         fmt::format("<article class={0}><h2><a href='#cause={1}'>{1}</a> <small>{2}</small></h2><div>",
-                    cause.harmless ? "noise" : "real", name_of(cause.cause), count_of(cause.places.size(), "file"));
-    add_list(cause.places.size(), 1, "file", [&](std::size_t i) { return place_html(cause, cause.places[i]); });
+                    cause.standing == Standing::harmless ? "noise" : name_of(cause.standing), name_of(cause.cause), count_of(cause.places.size(), "file"));
+    add_list(cause.places.size(), 1, "file", [&](std::size_t i) { return place_html(cause.places[i]); });
     if (cause.cause == Cause::code) add_functions();
     if (!cause.advice.empty()) html_ += fmt::format("<p class=fix><b>Fix</b> {}</p>", html_text(cause.advice));
     html_ += "</div></article>\n";
@@ -128,7 +140,7 @@ class CausesWriter {
     constexpr auto nouns = std::to_array<std::string_view>(
         {"build ID", "debug link", "debug detail", "checksum", "size", "offset", "archive header"});
     std::string list;
-    for (const ConsequenceCount& consequence : explanation_.consequences) {
+    for (const ConsequenceReport& consequence : explanation_.consequences) {
       list += (list.empty() ? "" : ", ") +
               count_of(consequence.count, nouns.at(static_cast<std::size_t>(consequence.what)));
     }
@@ -145,7 +157,7 @@ class CausesWriter {
 }  // namespace
 
 std::string verdict_html(const Explanation& explanation) {
-  constexpr auto headlines = std::to_array<std::string_view>({"Identical", "Noise only", "Incomplete", "Real change"});
+  constexpr auto headlines = std::to_array<std::string_view>({"Identical", "Noise only", "Probably noise", "Incomplete", "Real change"});
   return fmt::format(
       "<header class={}><div><h1>{}</h1><p>{}</p></div>"
       "<div><code class=left>{}</code><code class=right>{}</code></div></header>\n",

@@ -13,18 +13,18 @@
 namespace diffcause {
 namespace {
 
-constexpr std::array verdicts = {Verdict::real_change, Verdict::incomplete, Verdict::noise_only, Verdict::identical};
+constexpr std::array verdicts = {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical};
 
 constexpr std::string_view text_start = "Triage of ";
 constexpr std::string_view json_start = R"({"diffcause-triage-version": )";
-constexpr std::string_view causes_header = "cause,packages,real,clears,may_clear,fix\r\n";
+constexpr std::string_view causes_header = "cause,packages,real,clears,may_clear,fix,unproven\r\n";
 constexpr std::string_view packages_header =
-    "package,verdict,fully_examined,real_causes,harmless_causes,report,error\r\n";
+    "package,verdict,fully_examined,real_causes,harmless_causes,report,error,unproven_causes\r\n";
 
-std::string causes_of(const Findings& findings, bool harmless) {
+std::string causes_of(const Findings& findings, Standing standing) {
   std::string names;
   for (const Findings::Found& found : findings.causes) {
-    if (found.harmless == harmless) names.append(names.empty() ? "" : " ").append(found.cause);
+    if (found.standing == standing) names.append(names.empty() ? "" : " ").append(found.cause);
   }
   return names;
 }
@@ -42,16 +42,15 @@ void write_troubles(std::string_view title, const std::vector<Trouble>& troubles
   write_some(troubles.size(), out, [&](std::size_t i) { return troubles[i].name + ": " + troubles[i].why; });
 }
 
-void write_cause_table(const Triage& triage, bool real, Output& out) {
+void write_cause_table(const Triage& triage, Standing standing, std::string_view title, Output& out) {
   constexpr std::string_view row = "{:<18} {:>8} {:>7} {:>10}{}\n";
   bool is_first = true;
   for (const RankedCause& cause : triage.causes) {
-    if ((cause.real > 0) != real) continue;
+    if (cause.standing() != standing) continue;
     if (std::exchange(is_first, false))
-      out << "\n" << fmt::format(row, real ? "REAL CHANGES" : "NOISE", "affects", "clears", "may clear", "");
-    const bool is_mixed = real && cause.real < cause.packages.size();
+      out << "\n" << fmt::format(row, title, "affects", "clears", "may clear", "");
     out << fmt::format(row, cause.name, cause.packages.size(), cause.clears, cause.may_clear,
-                       is_mixed ? fmt::format("   real in {}", cause.real) : "");
+                       cause.share("   "));
     if (cause.fixes.empty()) continue;
     const std::size_t share = cause.fixes.front().packages;
     out << "  Fix" << (share < cause.packages.size() ? fmt::format(" for {}", share) : "") << ": "
@@ -77,8 +76,9 @@ void write_json_troubles(const std::vector<Trouble>& troubles, std::string_view 
 }  // namespace
 
 bool is_triage_output(std::string_view text) {
+  // The tables of release 0.1 lack their last column.
   return std::ranges::any_of(std::array{text_start, json_start, causes_header, packages_header},
-                             [text](std::string_view start) { return text.starts_with(start); });
+                             [text](std::string_view start) { return text.starts_with(start.substr(0, start.find(",unproven"))); });
 }
 
 std::string verdicts_sentence(const Triage& triage) {
@@ -105,8 +105,9 @@ std::string best_fix_sentence(const Triage& triage) {
 
 void write_triage_text(const Triage& triage, Output& out) {
   out << text_start << verdicts_sentence(triage) << "\n";
-  write_cause_table(triage, true, out);
-  write_cause_table(triage, false, out);
+  write_cause_table(triage, Standing::real, "REAL CHANGES", out);
+  write_cause_table(triage, Standing::unproven, "UNPROVEN", out);
+  write_cause_table(triage, Standing::harmless, "NOISE", out);
   if (!triage.causes.empty()) {
     out << "\nA cause clears the packages that have no other. It may clear those that show no other, but were not "
            "fully examined.\n";
@@ -115,7 +116,7 @@ void write_triage_text(const Triage& triage, Output& out) {
   if (const std::size_t real = triage.count(Verdict::real_change); real > 0) {
     out << "\nPackages with real changes:\n";
     write_some(real, out, [&triage](std::size_t i) {
-      return triage.packages[i].name + ": " + causes_of(triage.packages[i].findings, false);
+      return triage.packages[i].name + ": " + causes_of(triage.packages[i].findings, Standing::real);
     });
   }
   write_troubles("Pairs that were not compared", triage.failed, out);
@@ -127,8 +128,8 @@ void write_triage_json(const Triage& triage, Output& out) {
   for (const Verdict verdict : verdicts)
     out << fmt::format(R"({}"{}": {})", verdict == verdicts[0] ? "" : ", ", name_of(verdict), triage.count(verdict));
   write_json_list(triage.causes, out << R"(}, "causes": )", [&out](const RankedCause& cause) {
-    out << fmt::format(R"({{"cause": {}, "packages": {}, "real": {}, "clears": {}, "may_clear": {}, "fixes": )",
-                       json_string(cause.name), cause.packages.size(), cause.real, cause.clears, cause.may_clear);
+    out << fmt::format(R"({{"cause": {}, "packages": {}, "real": {}, "unproven": {}, "clears": {}, "may_clear": {}, "fixes": )",
+                       json_string(cause.name), cause.packages.size(), cause.real, cause.unproven, cause.clears, cause.may_clear);
     write_json_list(cause.fixes, out, [&out](const Fix& fix) {
       out << fmt::format(R"({{"advice": {}, "packages": {}}})", json_string(fix.advice), fix.packages);
     });
@@ -139,7 +140,7 @@ void write_triage_json(const Triage& triage, Output& out) {
                        json_string(package.name), json_string(package.source), json_string(package.report),
                        name_of(package.findings.verdict), package.findings.examined);
     write_json_list(package.findings.causes, out, [&out](const Findings::Found& found) {
-      out << fmt::format(R"({{"cause": {}, "harmless": {}}})", json_string(found.cause), found.harmless);
+      out << fmt::format(R"({{"cause": {}, "harmless": {}, "standing": "{}"}})", json_string(found.cause), found.standing == Standing::harmless, name_of(found.standing));
     });
     out << "}";
   });
@@ -151,8 +152,8 @@ void write_triage_json(const Triage& triage, Output& out) {
 void write_causes_csv(const Triage& triage, Output& out) {
   out << causes_header;
   for (const RankedCause& cause : triage.causes) {
-    out << fmt::format("{},{},{},{},{},{}\r\n", cause.name, cause.packages.size(), cause.real, cause.clears,
-                       cause.may_clear, csv_cell(cause.best_fix()));
+    out << fmt::format("{},{},{},{},{},{},{}\r\n", cause.name, cause.packages.size(), cause.real, cause.clears,
+                       cause.may_clear, csv_cell(cause.best_fix()), cause.unproven);
   }
 }
 
@@ -163,13 +164,13 @@ void write_packages_csv(const Triage& triage, Output& out) {
   };
   out << (std::ranges::all_of(triage.packages, is_ascii) ? "" : "\xef\xbb\xbf") << packages_header;
   for (const auto& [name, source, report, findings] : triage.packages) {
-    out << fmt::format("{},{},{},{},{},{},\r\n", csv_cell(name), name_of(findings.verdict), findings.examined,
-                       causes_of(findings, false), causes_of(findings, true), csv_cell(report));
+    out << fmt::format("{},{},{},{},{},{},,{}\r\n", csv_cell(name), name_of(findings.verdict), findings.examined,
+                       causes_of(findings, Standing::real), causes_of(findings, Standing::harmless), csv_cell(report), causes_of(findings, Standing::unproven));
   }
   for (const auto& [name, why] : triage.failed)
-    out << fmt::format("{},failed,false,,,,{}\r\n", csv_cell(name), csv_cell(why));
+    out << fmt::format("{},failed,false,,,,{},\r\n", csv_cell(name), csv_cell(why));
   for (const auto& [path, why] : triage.unreadable)
-    out << fmt::format("{},unreadable,false,,,,{}\r\n", csv_cell(path), csv_cell(why));
+    out << fmt::format("{},unreadable,false,,,,{},\r\n", csv_cell(path), csv_cell(why));
 }
 
 }  // namespace diffcause

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "report/html/frame.h"
 #include "report/html/markup.h"
@@ -45,6 +46,10 @@ article:target { background: var(--panel); }
 }
 )";
 
+std::string_view tone_of(const RankedCause& cause) {
+  return cause.standing() == Standing::harmless ? "noise" : name_of(cause.standing());
+}
+
 class Page {
  public:
   Page(const Triage& triage, const fs::path& folder, Output& out)
@@ -57,7 +62,7 @@ class Page {
     write_verdict(Verdict::real_change);
     write_troubles("not compared", "pair", triage_.failed);
     write_troubles("unreadable", "file", triage_.unreadable);
-    for (const Verdict verdict : {Verdict::incomplete, Verdict::noise_only, Verdict::identical}) write_verdict(verdict);
+    for (const Verdict verdict : {Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical}) write_verdict(verdict);
     out_ << "</section>\n";
     if (triage_.causes.empty()) return;
     out_ << "<h3>Causes</h3><section class=causes aria-label=Causes>\n";
@@ -72,7 +77,7 @@ class Page {
     const auto total = [this](std::string_view tone, std::size_t count, std::string_view label) {
       if (count > 0) out_ << fmt::format("<p class={}><b>{}</b>{}</p>", tone, count, label);
     };
-    for (const Verdict verdict : {Verdict::real_change, Verdict::incomplete, Verdict::noise_only, Verdict::identical})
+    for (const Verdict verdict : {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical})
       total(name_of(verdict), triage_.count(verdict), name_of(verdict));
     total("unexamined", triage_.failed.size(), "not compared");
     total("unexamined", triage_.unreadable.size(), "unreadable");
@@ -83,12 +88,13 @@ class Page {
     std::size_t longest = 0;
     for (const RankedCause& cause : triage_.causes) longest = std::max(longest, cause.packages.size());
     out_ << "<table class=chart>";
+    constexpr auto titles = std::to_array<std::string_view>({"Noise", "Unproven", "Real changes"});
     std::string_view group;
     for (const RankedCause& cause : triage_.causes) {
-      if (const std::string_view tone = cause.real > 0 ? "real" : "noise"; std::exchange(group, tone) != tone) {
+      if (const std::string_view tone = tone_of(cause); std::exchange(group, tone) != tone) {
         out_ << fmt::format(
             "<thead class={0}><tr><th>{1}<th><th>affects<th>real<th>clears<th>may clear<tbody class={0}>\n", tone,
-            cause.real > 0 ? "Real changes" : "Noise");
+            titles.at(static_cast<std::size_t>(cause.standing())));
       }
       const std::size_t alone = cause.clears + cause.may_clear;
       out_ << fmt::format(
@@ -109,10 +115,9 @@ class Page {
 
   void write_cause(const RankedCause& cause) {
     constexpr std::size_t most_fixes = 5;
-    const bool is_mixed = cause.real > 0 && cause.real < cause.packages.size();
     out_ << fmt::format("<article id='{0}' class={1}><h2>{0} <small>{2}{3}</small></h2><div>", html_text(cause.name),
-                        cause.real > 0 ? "real" : "noise", count_of(cause.packages.size(), "package"),
-                        is_mixed ? fmt::format(", real in {}", cause.real) : "");
+                        tone_of(cause), count_of(cause.packages.size(), "package"),
+                        cause.share(", "));
     write_packages(cause.packages, cause.name, true);
     for (std::size_t i = 0; i < std::min(cause.fixes.size(), most_fixes); ++i) {
       out_ << fmt::format("<p class=fix><b>Fix</b> {} <small>{}</small></p>", html_text(cause.fixes[i].advice),

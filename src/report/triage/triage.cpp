@@ -4,6 +4,7 @@
 #include <map>
 #include <system_error>
 #include <tuple>
+#include <fmt/core.h>
 
 #include "io/isolated.h"
 #include "io/saved_text.h"
@@ -70,7 +71,8 @@ std::vector<RankedCause> rank_causes(const std::vector<TriagedPackage>& packages
     for (const Findings::Found& found : findings.causes) {
       RankedCause& cause = by_name[found.cause];
       cause.packages.push_back(index);
-      if (!found.harmless) ++cause.real;
+      if (found.standing == Standing::real) ++cause.real;
+      if (found.standing == Standing::unproven) ++cause.unproven;
       if (findings.causes.size() == 1) ++(findings.examined ? cause.clears : cause.may_clear);
       if (!found.advice.empty()) ++fixes[found.cause][found.advice];
     }
@@ -87,12 +89,17 @@ std::vector<RankedCause> rank_causes(const std::vector<TriagedPackage>& packages
     causes.push_back(std::move(cause));
   }
   std::ranges::stable_sort(causes, std::greater(), [](const RankedCause& cause) {
-    return std::tuple(cause.real > 0, cause.clears + cause.may_clear, cause.clears, cause.packages.size());
+    return std::tuple(cause.standing(), cause.clears + cause.may_clear, cause.clears, cause.packages.size());
   });
   return causes;
 }
 
 }  // namespace
+
+std::string RankedCause::share(std::string_view separator) const {
+  const std::size_t count = real > 0 ? real : unproven;
+  return count == 0 || count == packages.size() ? "" : fmt::format("{}{} in {}", separator, name_of(standing()), count);
+}
 
 std::size_t Triage::count(Verdict verdict) const {
   return std::ranges::count(packages, verdict, [](const TriagedPackage& package) { return package.findings.verdict; });
