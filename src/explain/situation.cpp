@@ -23,7 +23,7 @@ Context context_of(const Change& change, const Site& site, std::string_view text
   const auto first = std::ranges::partition_point(site.reading, [begin](const Passage& p) { return p.end <= begin; });
   const auto last = std::partition_point(first, site.reading.end(), [end](const Passage& p) { return p.begin < end; });
 
-  const Passage unread;
+  static const Passage unread;
   const Passage* gravest = first == last ? &unread : &*std::ranges::max_element(first, last, {}, &Passage::use);
   std::size_t covered = begin;
   for (const Passage& passage : std::span(first, last)) covered = passage.begin <= covered ? passage.end : covered;

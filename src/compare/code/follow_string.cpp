@@ -13,7 +13,7 @@ namespace diffcause {
 namespace {
 
 using Flow = Effects::Flow;
-using Type = Place::Type;
+using Type = Cell::Type;
 using Action = LibraryFunction::Action;
 
 constexpr int most_levels = 3;
@@ -31,27 +31,27 @@ struct Known {
 };
 
 struct Argument {
-  Place place;
+  Cell place;
   Known value;
 };
 
 /// The places that hold the string. Those on the stack count from where the stack pointer was at the start.
 struct Holders {
-  std::set<Place> places;
+  std::set<Cell> places;
   std::int64_t stack_pointer = 0;
 
-  [[nodiscard]] Place fixed(Place place) const {
+  [[nodiscard]] Cell fixed(Cell place) const {
     if (place.type == Type::stack) place.value += stack_pointer;
     return place;
   }
-  [[nodiscard]] bool has(Place place) const { return places.contains(fixed(place)); }
+  [[nodiscard]] bool has(Cell place) const { return places.contains(fixed(place)); }
 };
 
-bool is_among(Place place, std::uint32_t registers) {
+bool is_among(Cell place, std::uint32_t registers) {
   return place.type == Type::reg && (registers >> place.value & 1U) != 0;
 }
 
-bool is_local(Place place) { return place.type == Type::reg || place.type == Type::stack || place.type == Type::frame; }
+bool is_local(Cell place) { return place.type == Type::reg || place.type == Type::stack || place.type == Type::frame; }
 
 std::size_t index_at(const Function& function, std::uint64_t address) {
   return std::ranges::upper_bound(function.starts, address - function.address) - function.starts.begin() - 1;
@@ -144,7 +144,7 @@ class StringFollower::Trail {
   }
 
   void run(std::size_t first, Holders start) {
-    std::map<std::size_t, std::set<Place>> seen;
+    std::map<std::size_t, std::set<Cell>> seen;
     std::vector<std::pair<std::size_t, Holders>> ahead{{first, std::move(start)}};
     for (std::size_t steps = 0; !ahead.empty(); ++steps) {
       auto [index, holders] = std::move(ahead.back());
@@ -200,7 +200,7 @@ class StringFollower::Trail {
   }
 
   void move_values(const Effects& effects, Holders& holders) {
-    if (std::ranges::any_of(holders.places, [&](Place place) { return is_among(place, effects.used); }))
+    if (std::ranges::any_of(holders.places, [&](Cell place) { return is_among(place, effects.used); }))
       note(Use::data, "is read");
     holders.stack_pointer += effects.stack_before;
     const Holders before = holders;
@@ -216,7 +216,7 @@ class StringFollower::Trail {
       }
     }
     holders.stack_pointer += effects.stack_after;
-    std::erase_if(holders.places, [&](Place place) { return is_among(place, effects.overwritten); });
+    std::erase_if(holders.places, [&](Cell place) { return is_among(place, effects.overwritten); });
   }
 
   [[nodiscard]] Known spelt_at(std::size_t index) const {
@@ -231,7 +231,7 @@ class StringFollower::Trail {
   /// the words that this run has written, from `stack_offset` up.
   std::vector<Argument> arguments_at(std::size_t call, std::int64_t stack_offset) {
     spend(longest_setup);
-    std::map<Place, Known> values;
+    std::map<Cell, Known> values;
     Holders stack;
     for (std::size_t i = call - std::min(call, longest_setup); i < call; ++i) {
       const Effects effects = effects_at(i);
@@ -242,7 +242,7 @@ class StringFollower::Trail {
       }
       stack.stack_pointer += effects.stack_before;
       for (const auto& [to, from, is_conditional] : effects.moves) {
-        const auto source = values.find(from.type == Type::memory ? Place{Type::reg, from.value} : stack.fixed(from));
+        const auto source = values.find(from.type == Type::memory ? Cell{Type::reg, from.value} : stack.fixed(from));
         const Known value = is_conditional              ? Known{}
                             : from.type == Type::number ? Known{from.value}
                             : source != values.end()    ? source->second
@@ -255,13 +255,13 @@ class StringFollower::Trail {
     std::vector<Argument> arguments;
     for (const unsigned reg : convention_.argument_registers)
       arguments.push_back({{Type::reg, reg}, values[{Type::reg, reg}]});
-    for (Place place{Type::stack, convention_.first_stack_argument + stack_offset}; values.contains(stack.fixed(place));
+    for (Cell place{Type::stack, convention_.first_stack_argument + stack_offset}; values.contains(stack.fixed(place));
          place.value += static_cast<std::int64_t>(binary_.program.word_size))
       arguments.push_back({place, values[stack.fixed(place)]});
     return arguments;
   }
 
-  void forget_across_call(std::size_t index, std::map<Place, Known>& values) const {
+  void forget_across_call(std::size_t index, std::map<Cell, Known>& values) const {
     const LibraryFunction* known = find_library_function(callee_of(binary_, function_.references_of(index)).symbol);
     // The translation of a format stands for that format.
     Known result;
@@ -314,7 +314,7 @@ class StringFollower::Trail {
   bool pass_to_own_function(const Callee& callee, Holders holders, const std::string& key) {
     const Function& function = scanned_function_at(binary_, *callee.address);
     Trail inner(follower_, function, text_, level_ + 1);
-    for (const Place place : holders.places) {
+    for (const Cell place : holders.places) {
       if (place.type != Type::reg) inner.stored_.insert(place);
     }
     inner.run(index_at(function, *callee.address), std::move(holders));
@@ -359,7 +359,7 @@ class StringFollower::Trail {
     } else {
       note(Use::data, "is passed to " + callee_title(callee), key_from(arguments));
     }
-    std::erase_if(holders.places, [this](Place place) { return is_among(place, ~convention_.kept_by_calls); });
+    std::erase_if(holders.places, [this](Cell place) { return is_among(place, ~convention_.kept_by_calls); });
     if (is_returned) holders.places.insert({Type::reg, convention_.result_register});
     return !never_returns(callee.symbol);
   }
@@ -372,8 +372,8 @@ class StringFollower::Trail {
   int level_;
   std::optional<Usage> usage_;
   bool is_returned_ = false;
-  std::set<Place> stored_;
-  std::set<Place> fetched_;
+  std::set<Cell> stored_;
+  std::set<Cell> fetched_;
   std::optional<std::size_t> list_call_;  ///< to a function that takes a va_list
 };
 

@@ -12,7 +12,7 @@ namespace diffcause {
 namespace {
 
 using Flow = Effects::Flow;
-using Type = Place::Type;
+using Type = Cell::Type;
 
 constexpr std::uint32_t bit(std::optional<unsigned> reg) { return reg ? 1U << *reg : 0; }
 
@@ -54,9 +54,9 @@ class X86Effects {
     return whole - ZYDIS_REGISTER_RAX;
   }
 
-  Place place_of(const ZydisDecodedOperand& operand) {
+  Cell place_of(const ZydisDecodedOperand& operand) {
     if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-      return spells_address_ ? Place{Type::address} : Place{Type::number, operand.imm.value.s};
+      return spells_address_ ? Cell{Type::address} : Cell{Type::number, operand.imm.value.s};
     if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand.reg.value))
       return {Type::reg, *number_of(operand.reg.value)};
     if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY) return {Type::memory, stack_pointer};
@@ -65,7 +65,7 @@ class X86Effects {
     effects_.used |= bit(base) | bit(number_of(operand.mem.index));
     if (!is_indexed && base == stack_pointer) return {Type::stack, operand.mem.disp.value};
     if (!is_indexed && base == frame_pointer) return {Type::frame, operand.mem.disp.value};
-    return spells_address_ ? Place{Type::pointee} : Place{Type::memory, base.value_or(stack_pointer)};
+    return spells_address_ ? Cell{Type::pointee} : Cell{Type::memory, base.value_or(stack_pointer)};
   }
 
   /// Tells whether the instruction does no more than move a value, or step a pointer.
@@ -100,7 +100,7 @@ class X86Effects {
                                 (is(ZYDIS_MNEMONIC_XOR) && operands_[0].type == operands_[1].type &&
                                  operands_[0].reg.value == operands_[1].reg.value);
     for (const ZydisDecodedOperand& operand : std::span(operands_).first(instruction_.operand_count)) {
-      const Place place = place_of(operand);
+      const Cell place = place_of(operand);
       if (place.type != Type::reg) continue;
       if ((operand.actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0 && !ignores_values) effects_.used |= bit(place.value);
       if ((operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0) effects_.overwritten |= bit(place.value);
@@ -131,11 +131,11 @@ Effects arm64_transfer(std::uint32_t word, std::initializer_list<unsigned> regis
     distance = 0;
   }
   for (const unsigned reg : registers) {
-    const Place memory = base == arm64_stack_pointer   ? Place{Type::stack, distance}
-                         : base == arm64_frame_pointer ? Place{Type::frame, distance}
-                         : spells_address              ? Place{Type::pointee}
-                                                       : Place{Type::memory, base};
-    const Place value{Type::reg, reg};
+    const Cell memory = base == arm64_stack_pointer   ? Cell{Type::stack, distance}
+                         : base == arm64_frame_pointer ? Cell{Type::frame, distance}
+                         : spells_address              ? Cell{Type::pointee}
+                                                       : Cell{Type::memory, base};
+    const Cell value{Type::reg, reg};
     effects.moves.push_back(bits(word, 22, 1) != 0 ? Effects::Move{value, memory} : Effects::Move{memory, value});
     distance += 8;
   }
@@ -147,7 +147,7 @@ Effects arm64_effects(std::uint32_t word, bool spells_address) {
   const unsigned target = bits(word, 0, 5);
   const unsigned first = bits(word, 5, 5);
   const unsigned second = bits(word, 16, 5);
-  const Place to{Type::reg, target};
+  const Cell to{Type::reg, target};
   if (is(0xfc000000, 0x94000000) || is(0xfeff0000, 0xd63f0000)) return {Flow::call};
   if (is(0xfc000000, 0x14000000) || is(0xfeff0000, 0xd61f0000)) return {Flow::jump};
   if (is(0xff000000, 0x54000000) || is(0x7c000000, 0x34000000)) return {Flow::branch};

@@ -12,7 +12,7 @@
 namespace diffcause {
 
 /// Where a value comes from or goes.
-struct Place {
+struct Cell {
   enum class Type : std::uint8_t {
     reg,
     stack,    ///< at a distance from the stack pointer
@@ -26,14 +26,14 @@ struct Place {
   Type type = Type::number;
   std::int64_t value = 0;  ///< the register, the distance or the constant
 
-  friend auto operator<=>(const Place&, const Place&) = default;
+  friend auto operator<=>(const Cell&, const Cell&) = default;
 };
 
 struct Effects {
   enum class Flow : std::uint8_t { next, branch, jump, call, leave, stop };
   struct Move {
-    Place to;
-    Place from;
+    Cell to;
+    Cell from;
     bool is_conditional = false;
   };
 

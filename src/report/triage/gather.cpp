@@ -6,6 +6,7 @@
 #include <set>
 
 #include "report/result_names.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
