@@ -118,19 +118,19 @@ Change change_of(const LinePair& pair, Kind kind) {
   return change;
 }
 
-/// Asks a view about its side of each pair. A line without a partner is a change whatever it is used for.
+/// Asks a view about its side of each pair.
 void add_readings(const ViewText& side, std::optional<Line> LinePair::* line, Site Sides<Site>::* site,
                   const std::vector<LinePair>& pairs, std::vector<Change>& changes) {
   std::vector<Range> ranges;
   for (const LinePair& pair : pairs) {
-    if (!pair.left || !pair.right) continue;
+    if (!(pair.*line)) continue;
     const std::size_t begin = position_in(side.text, (pair.*line)->text);
     ranges.push_back({begin, begin + (pair.*line)->text.size()});
   }
   std::vector<Reading> readings = side.view.readings(side.text, ranges);
   auto reading = readings.begin();
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs[i].left && pairs[i].right) (changes[i].sites.*site).reading = std::move(*reading++);
+    if (pairs[i].*line) (changes[i].sites.*site).reading = std::move(*reading++);
   }
 }
 

@@ -14,13 +14,14 @@ namespace {
 class Origins {
  public:
   explicit Origins(std::vector<JudgedFile>& files) {
-    // Backwards, so that a file is complete before the one around it hears of it.
-    for (auto judged = files.rbegin(); judged != files.rend(); ++judged) add(*judged);
+    for (const JudgedFile& judged : files) add_own(judged);
     for (const Build& build : builds_of(files)) {
       const Claim* gravest = nullptr;
       for (const JudgedFile* file : build) keep_graver(gravest, in_file(*file->file));
       for (const JudgedFile* file : build) keep_graver(in_files_[file->file->node], gravest);
     }
+    // Backwards, so that a file is complete before the one around it hears of it.
+    for (auto judged = files.rbegin(); judged != files.rend(); ++judged) tell_parent(*judged->file);
   }
 
   [[nodiscard]] const Claim* in_file(const ChangedFile& file) const { return lookup(in_files_, file.node); }
@@ -46,7 +47,7 @@ class Origins {
     if (other != nullptr && (kept == nullptr || kept->ruling.standing < other->ruling.standing)) kept = other;
   }
 
-  void add(const JudgedFile& judged) {
+  void add_own(const JudgedFile& judged) {
     const ChangedFile& file = *judged.file;
     for (const Claim& claim : judged.claims) {
       if (!claim.is_cause()) continue;
@@ -55,6 +56,9 @@ class Origins {
         keep_graver(in_members_[{file.node, member}], &claim);
     }
     if (!file.gaps.empty()) with_gaps_.insert(&file);
+  }
+
+  void tell_parent(const ChangedFile& file) {
     if (file.parent == nullptr) return;
     keep_graver(in_members_[{file.parent->node, file.path.back()}], in_file(file));
     keep_graver(in_files_[file.parent->node], in_file(file));

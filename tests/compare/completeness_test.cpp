@@ -39,7 +39,8 @@ class Completeness : public Sandbox {
   /// Compressed data is covered by what it decodes to, and has room for more than one spelling of that.
   bool decodes_alike(const std::string& name, std::string_view original) {
     write("3/" + name, original);
-    const Explanation explanation = explain(compare_paths(path("3/" + name), path("2/" + name), {}));
+    Difference root = compare_paths(path("3/" + name), path("2/" + name), {});
+    const Explanation explanation = explain(root);
     return explanation.verdict == Verdict::noise_only && explanation.causes.size() == 1 &&
            explanation.causes.front().cause == Cause::compression;
   }

@@ -59,7 +59,7 @@ std::string unexpected_changes(const Difference& root) {
   return text;
 }
 
-bool is_noise(const Difference& root) { return explain(root).verdict == Verdict::noise_only; }
+bool is_noise(Difference root) { return explain(root).verdict == Verdict::noise_only; }
 
 /// Images are mostly zeros, so this prefers the bytes near those that are not.
 std::size_t pick_offset(std::string_view bytes, std::mt19937& random) {

@@ -25,12 +25,13 @@ ByteEdit edit_one_byte(std::string bytes, std::mt19937& random) {
   }
 }
 
-Sandbox::Sandbox() {
+std::filesystem::path make_temporary_folder() {
   std::string pattern = std::filesystem::temp_directory_path() / "diffcause-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-  folder_ = pattern;
-  std::filesystem::create_directory(folder_ / "work");
+  return pattern;
 }
+
+Sandbox::Sandbox() : folder_(make_temporary_folder()) { std::filesystem::create_directory(folder_ / "work"); }
 
 Sandbox::~Sandbox() {
   std::error_code ignored;

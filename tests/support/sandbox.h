@@ -24,6 +24,8 @@ struct ByteEdit {
 /// Flips a bit, or inserts or deletes a byte.
 ByteEdit edit_one_byte(std::string bytes, std::mt19937& random);
 
+std::filesystem::path make_temporary_folder();
+
 /// A fixture with a temporary folder, in which tests make their inputs with real tools and run the real program.
 class Sandbox : public testing::Test {
  public:
