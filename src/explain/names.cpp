@@ -82,7 +82,7 @@ Meaning meaning_of(std::string_view name, const Subject& subject, const Words& o
 
 Names::Names(const ChangedFile& file, bool records_build_time) {
   static const Regex configures(R"((?:^|/)etc/|\.(?:conf|service)$)");
-  static const Regex describes_build(R"((?i)(?:build|pkg)[-_.]?(?:info|meta|stamp|record)[^/]*$)");
+  static const Regex describes_build(R"((?i)(?:build|pkg)[-_.]?(?:info|meta|stamp|record)[^/]*$|(?:^|/)git\.properties$)");
   static const Regex made_by_build(R"((?i)\.h(?:pp|h)?$|(?:^|/)_*(?:\w+[-_])?version_*(?:\.\w+)?$|(?:^|/)_+build\w*\.\w+$)");
   if (configures.found_in(file.name)) {
     purpose_ = Purpose::configures;

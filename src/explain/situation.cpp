@@ -33,6 +33,7 @@ Context context_of(const Change& change, const Site& site, std::string_view text
   const std::size_t to = std::clamp(gravest->end, begin + span.size(), text.size());
   std::string_view before = last_part(text.substr(from, begin - from));
   before.remove_prefix(before.find_last_of(std::string_view("\0\n", 2)) + 1);
+  if (before.starts_with('"') || before.starts_with('\'')) before.remove_prefix(1);
   const std::string_view after = text.substr(begin + span.size(), std::min(to - begin - span.size(), longest_context));
   Context context{{gravest->use, gravest->key.empty() ? change.name : gravest->key, before, after}, gravest->witness};
   if (change.kind == Kind::member_name) return {{Use::loaded, {}, before, after}, "a file is found by its name"};

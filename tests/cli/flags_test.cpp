@@ -110,7 +110,7 @@ TEST_F(Flags, LimitsSayWhatTheyLeftOut) {
   EXPECT_EQ(report("--max-text-report-size 34 x y"),
             "--- x\n+++ y\n@@ -1,100 +1,100 @@\nMax text output size reached.\n");
   EXPECT_EQ(report("--max-diff-input-lines 5 x z"), run("diffoscope --max-diff-input-lines 5 x z").out);
-  EXPECT_EQ(verdict("--max-diff-input-lines 5 x z"), "incomplete:");
+  EXPECT_EQ(verdict("--max-diff-input-lines 5 x z"), "real-change: content");
 }
 
 TEST_F(Flags, OutputEmptyWritesEachOutput) {

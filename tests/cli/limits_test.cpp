@@ -24,7 +24,7 @@ class Stops : public Sandbox {
 
   /// Compressed files of 40 MiB that differ by a date at their end. That is too much to keep in memory.
   void make_large_files() {
-    sh(R"(for s in a:2023-11-14 b:2024-01-09; do { printf '\0'; yes | head -c 40M; echo "made ${s#*:}"; } | zstd -1 >${s%:*}.zst; done)");
+    sh(R"(for s in a:2023-11-14 b:2024-01-09; do { printf '\0'; yes | head -c 40M; echo "built on ${s#*:}"; } | zstd -1 >${s%:*}.zst; done)");
   }
 };
 

@@ -53,12 +53,14 @@ TEST_F(BuildPath, APathWithoutEvidenceIsContent) {
   EXPECT_EQ(verdict("c d"), "real-change: content");
 }
 
-TEST_F(BuildPath, EvidenceCarriesToOtherFiles) {
+TEST_F(BuildPath, EvidenceNamesTheCauseOfASettingAndDoesNotClearIt) {
   build("first", "return puts(__FILE__);", "p1");
   build("other", "return puts(__FILE__);", "p2");
-  sh(R"(mkdir a b; mv p1 a/p; mv p2 b/p; echo "builddir=$PWD/first/obj" >a/conf; echo "builddir=$PWD/other/obj" >b/conf)");
-  EXPECT_EQ(verdict("--exclude-directory-metadata=yes a b"), "noise-only: build-path");
-  sh(R"(echo "builddir=$PWD/otherwise/obj" >b/conf)");
+  sh(R"(mkdir a b; echo "plugins=$PWD/first/obj" >a/app.ini; echo "plugins=$PWD/other/obj" >b/app.ini)");
+  EXPECT_EQ(verdict("--exclude-directory-metadata=yes a b"), "real-change: content");
+  sh("mv p1 a/p; mv p2 b/p");
+  EXPECT_EQ(verdict("--exclude-directory-metadata=yes a b"), "unproven: build-path");
+  sh(R"(echo "plugins=$PWD/otherwise/obj" >b/app.ini)");
   EXPECT_EQ(verdict("--exclude-directory-metadata=yes a b"), "real-change: build-path content");
 }
 

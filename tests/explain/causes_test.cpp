@@ -43,8 +43,8 @@ class Causes : public Sandbox {
 
 TEST_F(Causes, ADateThatGrowsAndShiftsWhatFollows) {
   for (const char* compiler : {"gcc", "clang-19", "gcc -no-pie -fno-pie"}) {
-    compile_both(compiler, R"(-USTAMP -DSTAMP='"1 May 2024"')",
-                 R"(-USTAMP -DSTAMP='"Wednesday, 27 September 2023 10:11:12 +0200"')");
+    compile_both(compiler, R"(-USTAMP -DSTAMP='"built 1 May 2024"')",
+                 R"(-USTAMP -DSTAMP='"built Wednesday, 27 September 2023 10:11:12 +0200"')");
     EXPECT_EQ(verdict("a b"), "noise-only: timestamp") << compiler;
   }
 }
@@ -106,7 +106,7 @@ TEST_F(Causes, PythonAndJavaStringsReachTheRules) {
   sh(R"sh(for s in a:2023-11-14 b:2024-01-09; do d=${s%:*}; mkdir -p $d src-$d/pkg
             echo "BUILT = '${s#*:}'" >src-$d/pkg/m.py; touch -d @1 src-$d/pkg/m.py
             python3 -c "import py_compile; py_compile.compile('$PWD/src-$d/pkg/m.py', '$d/m.pyc')"
-            echo "class V { String when() { return \"${s#*:}\"; } }" >V.java; javac -d $d V.java; done)sh");
+            echo "class V { String buildDate() { return \"${s#*:}\"; } }" >V.java; javac -d $d V.java; done)sh");
   pack();
   EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: build-path timestamp");
 }
@@ -118,7 +118,7 @@ TEST_F(Causes, ModesAreHarmlessOnlyIfAUmaskExplainsThem) {
     return verdict("a.tar b.tar");
   };
   EXPECT_EQ(verdict_after("chmod g+w b/x b/y"), "noise-only: permissions");
-  EXPECT_EQ(verdict_after("chmod go-rx b b/x b/y"), "noise-only: permissions");
+  EXPECT_EQ(verdict_after("chmod go-rx b b/x b/y"), "unproven: permissions");
   for (const char* change : {"chmod go+r b/key", "chmod go-r a/x; chmod go+r b/key", "chmod o+w b/x b/y",
                              "chmod +x b/x b/y", "chmod u+s b/x", "chmod g+w b/x; chmod g-r b/y"}) {
     EXPECT_EQ(verdict_after(change), "real-change: permissions") << change;
@@ -126,7 +126,7 @@ TEST_F(Causes, ModesAreHarmlessOnlyIfAUmaskExplainsThem) {
 }
 
 TEST_F(Causes, OwnersMatterOnASetuidFile) {
-  sh("touch f; t() { tar --mtime=@0 --owner=$2 --mode=$3 -cf $1 f; }; t a 0 755; t b 5 755; t c 0 4755; t d 5 4755");
+  sh("touch f g; t() { tar --mtime=@0 --owner=$2 --mode=$3 -cf $1 f g; }; t a 0 755; t b 1234 755; t c 0 4755; t d 1234 4755");
   EXPECT_EQ(verdict("a b"), "noise-only: ownership");
   EXPECT_EQ(verdict("c d"), "real-change: ownership");
 }
@@ -140,7 +140,7 @@ TEST_F(Causes, OrderMattersUnlessTheFormatSaysOtherwise) {
 }
 
 TEST_F(Causes, ADigestInTextFollowsOnlyIfItIsRight) {
-  sh("mkdir a b; echo 'made 2023-11-14' >a/f; echo 'made 2024-01-09' >b/f; for s in a b; do (cd $s; sha256sum f "
+  sh("mkdir a b; echo 'made on 2023-11-14' >a/f; echo 'made on 2024-01-09' >b/f; for s in a b; do (cd $s; sha256sum f "
      ">SUMS); done");
   pack();
   EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: timestamp");
@@ -206,7 +206,7 @@ TEST_F(Causes, TheExplanationFitsOneScreenWithRealChangesFirst) {
 }
 
 TEST_F(Causes, IgnoreIsAGateForCi) {
-  sh("mkdir a b; echo 'made 2023-11-14' >a/f; echo 'made 2024-01-09' >b/f; echo old | tee a/g >b/g; touch -d @5 a/*; "
+  sh("mkdir a b; echo 'made on 2023-11-14' >a/f; echo 'made on 2024-01-09' >b/f; echo old | tee a/g >b/g; touch -d @5 a/*; "
      "tar -C a -cf a.tar f g; tar -C b -cf b.tar f g");
   EXPECT_EQ(sh("diffcause --ignore noise a.tar b.tar; diffcause --ignore timestamp,archive-mtime a.tar b.tar"), "");
   EXPECT_THAT(report("--ignore archive-mtime a.tar b.tar"), AllOf(HasSubstr("+made"), Not(HasSubstr("file list"))));
@@ -223,7 +223,7 @@ TEST_F(Causes, OneRealChangeAmongNoiseIsNeverNoise) {
     printf 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: M <m@example.org>\nDescription: d\n' >p/DEBIAN/control
     { echo "# generated $(date -ud @$2) in $PWD"; seq -f 'option%g = on' 9; } >p/bin/conf
     eval "$3"
-    gcc -O1 -s -DSTAMP="\"$(date -ud @$2 '+%-d %B %Y')\"" "$PWD/p.c" -o p/bin/p
+    gcc -O1 -s -DSTAMP="\"built $(date -ud @$2 '+%-d %B %Y')\"" "$PWD/p.c" -o p/bin/p
     eval "$4"
     (cd p; md5sum bin/* >DEBIAN/md5sums); dpkg-deb --root-owner-group -Zgzip -b p ../"$5" >/dev/null)");
   sh("bash -e build first 1700000000 : : a.deb; bash -e build another-place 1715000000 : : b.deb");

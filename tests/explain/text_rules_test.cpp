@@ -69,9 +69,9 @@ TEST(TextRules, ABareNumberIsATimeOnlyIfSomethingSaysSo) {
 
 TEST(TextRules, ADeadlineIsContent) {
   expect_standings({
-      {"expires = 2025-01-01", "expires = 2045-01-01", "real content"},
+      {"expires = 2025-01-01", "expires = 2045-01-01", "real content", "a.conf"},
       {"timeout = 00:30:00", "timeout = 23:00:00", "real content"},
-      {"if today > '2025-01-01':", "if today > '2030-01-01':", "real content"},
+      {"if today > '2025-01-01':", "if today > '2030-01-01':", "real content", "a.py"},
   });
 }
 
@@ -80,13 +80,13 @@ TEST(TextRules, WhatIsFetchedOrDependedOnIsContentWhateverItsShape) {
       {"curl https://x.example/2024/01/05/i.sh", "curl https://x.example/2021/03/07/i.sh", "real content"},
       {"https://x.example/0f8fad5b-d9cb-469f-a165-70867728950e",
        "https://x.example/7c9e6679-7425-40de-944b-e07fc1f90ae7", "real content"},
-      {"Depends: foo (= 1.0-20240101120000)", "Depends: foo (= 1.0-20190101120000)", "real content"},
+      {"Depends: foo (= 1.0-20240101120000)", "Depends: foo (= 1.0-20190101120000)", "real content", "a.conf"},
       {"x v0.0.0-20230311120000-abcdef", "x v0.0.0-20190311120000-abcdef", "real content", "go.mod"},
-      {"destination: /opt/rel-2024-01-01/bin", "destination: /opt/rel-2019-05-05/bin", "real content"},
+      {"destination: /opt/rel-2024-01-01/bin", "destination: /opt/rel-2019-05-05/bin", "real content", "a.yml"},
       {R"("@angular/compiler": "^17.0.0")", R"("@angular/compiler": "^9.1.0")", "real content"},
       {"UUID=0f8fad5b-d9cb-469f-a165-70867728950e / ext4", "UUID=7c9e6679-7425-40de-944b-e07fc1f90ae7 / ext4",
-       "real content"},
-      {"API_VERSION = '2023-10-16'", "API_VERSION = '2020-08-27'", "real content"},
+       "real content", "etc/fstab"},
+      {"API_VERSION = '2023-10-16'", "API_VERSION = '2020-08-27'", "real content", "a.py"},
       {"see https://x.example, built 2023-11-14", "see https://x.example, built 2024-01-09", "harmless timestamp"},
   });
 }
@@ -96,9 +96,9 @@ TEST(TextRules, LookalikesOfNoiseAreContent) {
       {"return min(len(c), 2048)", "return min(len(c), 2000)", "real content"},
       {"LIMIT = 2048 # Copyright X", "LIMIT = 2000 # Copyright X", "real content"},
       {"MAX_BUILD_BYTES = 1073741824", "MAX_BUILD_BYTES = 2000000000", "real content"},
-      {"if t>=date('2030-01-01'): wipe()", "if t>=date('2020-01-01'): wipe()", "real content"},
-      {"WorkingDirectory=/home/app", "WorkingDirectory=/tmp/evil", "real content"},
-      {"RUNPATH [/home/u/build/lib]", "RUNPATH [/tmp/build/lib]", "real content"},
+      {"if t>=date('2030-01-01'): wipe()", "if t>=date('2020-01-01'): wipe()", "real content", "a.py"},
+      {"WorkingDirectory=/home/app", "WorkingDirectory=/tmp/evil", "real content", "a.service"},
+      {"RUNPATH [/home/u/build/lib]", "RUNPATH [/tmp/build/lib]", "unproven build-path"},
       {"CFLAGS = -fstack-protector-strong", "CFLAGS = -fno-stack-protector", "real content"},
       {"wait = 1.500 seconds", "wait = 1500 seconds", "real content"},
       {"/templates/aB3xYz9/a", "/templates/Qw8rTu1/a", "real content"},
@@ -112,11 +112,11 @@ TEST(TextRules, ItemsInAnotherOrder) {
   });
 }
 
-TEST(TextRules, FindingOneCauseDoesNotEndTheSearch) {
+TEST(TextRules, FindingNoiseDoesNotEndTheSearch) {
   expect_standings({
-      {"stamp 2023-11-14 limit 10", "stamp 2024-01-09 limit 99", "real content, harmless timestamp"},
-      {"limit 10 stamp 2023-11-14", "limit 99 stamp 2024-01-09", "real content, harmless timestamp"},
-      {"stamp 2023-11-14", "stamp 2024-01-09; rm -rf /", "real content, harmless timestamp"},
+      {"stamp 2023-11-14 limit 10", "stamp 2024-01-09 limit 99", "real content, harmless timestamp", "a.log"},
+      {"limit 10 stamp 2023-11-14", "limit 99 stamp 2024-01-09", "real content", "a.log"},
+      {"stamp 2023-11-14", "stamp 2024-01-09; rm -rf /", "real content, harmless timestamp", "a.log"},
       {"Built by alice@aspen on 2023-11-14", "Built by bob@juniper-07 on 2024-01-09", "harmless timestamp, harmless build-host"},
   });
 }
@@ -124,11 +124,11 @@ TEST(TextRules, FindingOneCauseDoesNotEndTheSearch) {
 TEST(TextRules, Hosts) {
   expect_standings({
       {"Linux aspen 6.1.0-18-amd64 #1 SMP Debian 6.1.76-1 (2024-02-01) x86_64",
-       "Linux oak 5.10.0-9-amd64 #2 SMP Debian 5.10.70-1 (2021-09-30) x86_64", "harmless build-host"},
-      {"platform: Linux-6.1.0-18-amd64", "platform: Linux-6.12.9-generic", "harmless build-host"},
-      {"os.version=6.1.0-18-amd64", "os.version=6.12.9-generic", "harmless build-host"},
-      {"BUILD_HOST = \"aspen\"", "BUILD_HOST = \"oak.example.org\"", "harmless build-host"},
-      {"#define COMPILED_BY \"alice\"", "#define COMPILED_BY \"bob\"", "harmless build-host"},
+       "Linux oak 5.10.0-9-amd64 #2 SMP Debian 5.10.70-1 (2021-09-30) x86_64", "harmless build-host", "a.log"},
+      {"platform: Linux-6.1.0-18-amd64", "platform: Linux-6.12.9-generic", "harmless build-host", "a.log"},
+      {"os.version=6.1.0-18-amd64", "os.version=6.12.9-generic", "real content"},
+      {"BUILD_HOST = \"aspen\"", "BUILD_HOST = \"oak.example.org\"", "harmless build-host", "version.py"},
+      {"#define COMPILED_BY \"alice\"", "#define COMPILED_BY \"bob\"", "harmless build-host", "c.h"},
       {"compiled by alice on aspen", "compiled by bob on oak", "harmless build-host"},
       {"build_host = ci.example.org", "build_host = ci.example.net", "real content", "etc/deploy/hosts"},
       {"# built by alice on aspen", "# built by bob on oak", "harmless build-host", "tool.conf"},
@@ -143,35 +143,35 @@ TEST(TextRules, Hosts) {
 
 TEST(TextRules, RandomNames) {
   expect_standings({
-      {"id 0f8fad5b-d9cb-469f-a165-70867728950e", "id 7c9e6679-7425-40de-944b-e07fc1f90ae7", "harmless randomness"},
-      {"# from /tmp/tmp.Xq3kL9aZb2/out", "# from /tmp/tmp.c8RtY1mNop/out", "harmless randomness"},
-      {"# 1 \"ccA8bQ2x.s\"", "# 1 \"cc9ZtPl0.s\"", "harmless randomness"},
-      {"default=<object object at 0x7f3a5c0>", "default=<object object at 0x7fe9110>", "harmless randomness"},
-      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "harmless randomness"},
-      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "real content", "tool.conf"},
+      {"id 0f8fad5b-d9cb-469f-a165-70867728950e", "id 7c9e6679-7425-40de-944b-e07fc1f90ae7", "harmless randomness", "a.log"},
+      {"# from /tmp/tmp.Xq3kL9aZb2/out", "# from /tmp/tmp.c8RtY1mNop/out", "harmless randomness", "a.sh"},
+      {"# 1 \"ccA8bQ2x.s\"", "# 1 \"cc9ZtPl0.s\"", "harmless randomness", "a.i"},
+      {"default=<object object at 0x7f3a5c0>", "default=<object object at 0x7fe9110>", "harmless randomness", "README"},
+      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "unproven randomness"},
+      {"HASH_SEED = 2851947306", "HASH_SEED = 417560932", "unproven randomness", "tool.conf"},
       {"HASH_SEED = 2851947306", "HASH_SEED = 2851947307", "real content"},
       {"HASH_SEED = 0x9747b28c", "HASH_SEED = 0x51d2a7e3", "real content"},
       {"seed = 58213", "seed = 1000", "real content"},
       {"password = x7Kq9Lm2", "password = Zp4Rt8Nw", "real content"},
       {"key x7Kq9Lm2", "key Zp4Rt8Nw", "real content"},
       {"#include \"secure.h\"", "#include \"broken.h\"", "real content"},
-      {"exec /tmp/helper", "exec /tmp/Xq3kL9", "real content"},
-      {"token: 0f8fad5b-d9cb-469f-a165-70867728950e", "token: 7c9e6679-7425-40de-944b-e07fc1f90ae7", "real content"},
+      {"exec /tmp/helper", "exec /tmp/Xq3kL9", "real content", "a.sh"},
+      {"token: 0f8fad5b-d9cb-469f-a165-70867728950e", "token: 7c9e6679-7425-40de-944b-e07fc1f90ae7", "real content", "a.yml"},
   });
 }
 
 TEST(TextRules, PathsNeedEvidence) {
   expect_standings({
-      {"#line 3 \"/home/a/pkg/parse.y\"", "#line 3 \"/srv/build/pkg-1/parse.y\"", "harmless build-path"},
-      {"abs_top_builddir = /home/alice/x", "abs_top_builddir = /build/x-1.0/2nd", "harmless build-path"},
+      {"#line 3 \"/home/a/pkg/parse.y\"", "#line 3 \"/srv/build/pkg-1/parse.y\"", "harmless build-path", "a.c"},
+      {"abs_top_builddir = /home/alice/x", "abs_top_builddir = /build/x-1.0/2nd", "unproven build-path"},
       {"CFLAGS=-ffile-prefix-map=/build/a=.", "CFLAGS=-ffile-prefix-map=/build/bb=.", "harmless build-path"},
-      {"#line 3 \"/srv/one/parse.y\"", "#line 3 \"/opt/ci/two/parse.y\"", "harmless build-path"},
+      {"#line 3 \"/srv/one/parse.y\"", "#line 3 \"/opt/ci/two/parse.y\"", "harmless build-path", "a.c"},
       {"# Generated from /home/a/x.in", "# Generated from /mnt/b/x.in", "harmless build-path"},
-      {"# Generated from /tmp/tmp.Xq3kL9aZb2", "# Generated from /tmp/tmp.c8RtY1mNop", "harmless randomness"},
+      {"# Generated from /tmp/tmp.Xq3kL9aZb2", "# Generated from /tmp/tmp.c8RtY1mNop", "harmless randomness", "a.sh"},
       {"/srv/a/x /srv/a/y /srv/a/z", "/opt/b/x /opt/b/y /opt/b/z", "real content", "README"},
       {"PATH=/usr/bin", "PATH=/tmp", "real content"},
-      {". /home/app/env.sh", ". /tmp/env.sh", "real content"},
-      {"exec /build/a/run", "exec /build/b/run", "real content"},
+      {". /home/app/env.sh", ". /tmp/env.sh", "real content", "a.sh"},
+      {"exec /build/a/run", "exec /build/b/run", "real content", "a.sh"},
   });
 }
 
@@ -187,12 +187,11 @@ TEST(TextRules, ToolsAndTheirOptions) {
 
 TEST(TextRules, Locales) {
   expect_standings({
-      {"size: 1,234.5 KiB", "size: 1.234,5 KiB", "harmless locale"},
-      {"14 November 2023", "14 novembre 2023", "harmless locale"},
-      {"Tue Nov 14 22:13:20 UTC 2023", "mar. 14 nov. 2023 22:13:20 UTC", "harmless locale"},
+      {"size: 1,234.5 KiB", "size: 1.234,5 KiB", "harmless locale", "README"},
+      {"14 November 2023", "14 novembre 2023", "harmless locale", "README"},
+      {"Tue Nov 14 22:13:20 UTC 2023", "mar. 14 nov. 2023 22:13:20 UTC", "harmless locale", "README"},
       {"see 'x'", "see ‘x’", "harmless locale", "README"},
-      {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 0 beenden.", "harmless locale",
-       "tool.1"},
+      {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 0 beenden.", "harmless locale", "README"},
       {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 1 beenden.", "real content",
        "tool.1"},
       {"Remove the files of /var/cache/x, and exit.", "Die Dateien von /usr/lib/x entfernen und beenden.", "real content",
@@ -214,14 +213,14 @@ TEST(TextRules, TimesAsGeneratorsWriteThem) {
       {R"(.TH FOO 1 "2023-11-14" "perl v5.36.0")", R"(.TH FOO 1 "2024-01-10" "perl v5.36.0")", "harmless timestamp", "f.1"},
       {".Dd November 14, 2023", ".Dd January 10, 2024", "harmless timestamp", "f.1"},
       {R"(.\"      Date: 11/14/2023)", R"(.\"      Date: 01/10/2024)", "harmless timestamp", "f.1"},
-      {"%%CreationDate: Tue Nov 14 22:13:20 2023", "%%CreationDate: Wed Jan 10 03:04:05 2024", "harmless timestamp"},
+      {"%%CreationDate: Tue Nov 14 22:13:20 2023", "%%CreationDate: Wed Jan 10 03:04:05 2024", "harmless timestamp", "a.ps"},
       {"Built: R 4.2.2; ; 2023-11-14 22:13:20 UTC; unix", "Built: R 4.2.2; ; 2024-01-10 03:04:05 UTC; unix",
        "harmless timestamp", "DESCRIPTION"},
       {"Packaged: 2023-11-14 22:13:20 UTC; alice", "Packaged: 2024-01-10 03:04:05 UTC; bob", "harmless timestamp, harmless build-host",
        "DESCRIPTION"},
-      {"date: 2023-11-14 00:00:00.000000000 Z", "date: 2024-01-10 00:00:00.000000000 Z", "harmless timestamp", "metadata"},
+      {"date: 2023-11-14 00:00:00.000000000 Z", "date: 2024-01-10 00:00:00.000000000 Z", "unproven timestamp", "metadata"},
       {"builddate = 1700000000", "builddate = 1704855845", "harmless timestamp", ".PKGINFO"},
-      {"_modified_time = 1700000000.1234", "_modified_time = 1704855845.99", "harmless timestamp", "t.py"},
+      {"_modified_time = 1700000000.1234", "_modified_time = 1704855845.99", "unproven timestamp", "t.py"},
       {R"(#define UTS_VERSION "#1 SMP PREEMPT Tue Nov 14 22:13:20 UTC 2023")",
        R"(#define UTS_VERSION "#1 SMP PREEMPT Wed Jan 10 03:04:05 UTC 2024")", "harmless timestamp", "c.h"},
       {"#define BUILD_YEAR 2023", "#define BUILD_YEAR 2024", "harmless timestamp", "c.h"},
@@ -258,7 +257,7 @@ TEST(TextRules, TimesAsGeneratorsWriteThem) {
       {"built wto, 14 lis 2023, 22:13:20 UTC", "built śro, 10 sty 2024, 03:04:05 UTC", "harmless timestamp"},
       {"built terça-feira, 14 de novembro de 2023", "built quarta-feira, 10 de janeiro de 2024", "harmless timestamp"},
       {"built Tue Nov 14 22:13:20 UTC 2023", "built Wed Nov 15 12:13:20 +14 2023", "harmless timestamp"},
-      {"Implementation-Version: 1.0-20231114.221320", "Implementation-Version: 1.0-20240110.030405", "harmless timestamp"},
+      {"Implementation-Version: 1.0-20231114.221320", "Implementation-Version: 1.0-20240110.030405", "unproven timestamp"},
       {"Build-Date: Tue, 14 Nov 2023 22:13:20 +0000", "Build-Date: Wed, 10 Jan 2024 03:04:05 +0000", "harmless timestamp"},
   });
 }
@@ -269,23 +268,23 @@ TEST(TextRules, HostsAsGeneratorsWriteThem) {
       {R"(#define LINUX_COMPILE_HOST "aspen")", R"(#define LINUX_COMPILE_HOST "oak")", "harmless build-host", "c.h"},
       {"git.build.host=aspen", "git.build.host=oak-2", "harmless build-host", "git.properties"},
       {"myuname='linux aspen 6.1.0-18-amd64 #1 smp x86_64 gnulinux '",
-       "myuname='linux oak 6.5.0-1-amd64 #1 smp x86_64 gnulinux '", "harmless build-host", "Config.pm"},
+       "myuname='linux oak 6.5.0-1-amd64 #1 smp x86_64 gnulinux '", "real content", "Config.pm"},
       {"# Libtool was configured on host aspen:", "# Libtool was configured on host oak:", "harmless build-host", "libtool"},
       {R"(#define BUILD_KERNEL "6.1.0-18-amd64")", R"(#define BUILD_KERNEL "6.5.0-1-amd64")", "harmless build-host", "c.h"},
       {R"(#define BUILD_SYSTEM "Linux 6.1.0-18-amd64")", R"(#define BUILD_SYSTEM "Linux 6.5.0-1-amd64")", "harmless build-host",
        "c.h"},
       {R"(#define BUILDER "alice@aspen")", R"(#define BUILDER "bob@oak")", "harmless build-host", "c.h"},
-      {R"("buildHost": "aspen",)", R"("buildHost": "oak",)", "harmless build-host", "m.js"},
+      {R"({"buildHost": "aspen"})", R"({"buildHost": "oak"})", "harmless build-host", "build-info.json"},
       {"# Generated by alice on aspen", "# Generated by bob on oak", "harmless build-host"},
       {"# Generated on aspen by alice", "# Generated on oak by bob", "harmless build-host"},
-      {"# Created by alice@aspen", "# Created by bob@oak", "harmless build-host"},
+      {"# Created by alice@aspen", "# Created by bob@oak", "harmless build-host", "a.sh"},
       {"Packaged by alice on aspen.example.org", "Packaged by bob on oak.example.net", "harmless build-host"},
-      {"Build host: aspen", "Build host: 4f2a9c1d03be", "harmless build-host"},
-      {"BUILD_USER=alice", "BUILD_USER=_b", "harmless build-host"},
-      {R"(BUILD_HOSTNAME="aspen")", R"(BUILD_HOSTNAME="ionos11-amd64")", "harmless build-host"},
-      {R"(__build_node__ = "aspen")", R"(__build_node__ = "oak")", "harmless build-host", "v.py"},
+      {"Build host: aspen", "Build host: 4f2a9c1d03be", "harmless build-host", "a.log"},
+      {"BUILD_USER=alice", "BUILD_USER=_b", "harmless build-host", "version.sh"},
+      {R"(BUILD_HOSTNAME="aspen")", R"(BUILD_HOSTNAME="ionos11-amd64")", "harmless build-host", "version.sh"},
+      {R"(__build_node__ = "aspen")", R"(__build_node__ = "oak")", "harmless build-host", "_version.py"},
       {"uname_result(system='Linux', node='aspen', release='6.1.0-18-amd64')",
-       "uname_result(system='Linux', node='oak', release='6.5.0-1-amd64')", "harmless build-host", "_build.py"},
+       "uname_result(system='Linux', node='oak', release='6.5.0-1-amd64')", "real content", "_build.py"},
   });
 }
 
@@ -294,24 +293,24 @@ TEST(TextRules, PathsAsGeneratorsWriteThem) {
       {"builddir = /build", "builddir = /home/b/work", "harmless build-path", ".BUILDINFO"},
       {"startdir = /startdir", "startdir = /home/b/pkg", "harmless build-path", ".BUILDINFO"},
       {"dependency_libs=' -L/build/a-1/src/.libs -lm'", "dependency_libs=' -L/build/2nd/a-1/src/.libs -lm'",
-       "harmless build-path", "l.la"},
-      {R"("sources":["/home/alice/p/src/a.ts"])", R"("sources":["/build/q/src/a.ts"])", "harmless build-path", "a.js.map"},
-      {R"("_where": "/home/alice/p")", R"("_where": "/build/q")", "harmless build-path"},
+       "unproven build-path", "l.la"},
+      {R"({"sources":["/home/alice/p/src/a.ts"]})", R"({"sources":["/build/q/src/a.ts"]})", "harmless build-path", "a.js.map"},
+      {R"("_where": "/home/alice/p")", R"("_where": "/build/q")", "unproven build-path"},
       {"#: /home/alice/p/src/a.c:12", "#: /build/q/src/a.c:12", "harmless build-path", "a.pot"},
       {"# Source: /home/alice/p/gen/a.proto", "# Source: /build/q/gen/a.proto", "harmless build-path", "a.py"},
       {"# Form implementation generated from reading ui file '/home/alice/p/a.ui'",
        "# Form implementation generated from reading ui file '/build/q/a.ui'", "harmless build-path", "a.py"},
-      {R"(<a href="file:///home/alice/p/m.py">)", R"(<a href="file:///build/q/m.py">)", "harmless build-path", "m.html"},
-      {R"(CONFIG_ARGS = "--srcdir=/home/alice/p")", R"(CONFIG_ARGS = "--srcdir=/build/q")", "harmless build-path", "c.py"},
-      {"Cflags: -I/home/alice/p/build/include", "Cflags: -I/build/q/build/include", "harmless build-path", "x.pc"},
-      {R"(set(X_SOURCE_DIR "/home/alice/p"))", R"(set(X_SOURCE_DIR "/build/q"))", "harmless build-path", "x.cmake"},
+      {R"(<a href="file:///home/alice/p/m.py">)", R"(<a href="file:///build/q/m.py">)", "real content", "m.html"},
+      {R"(CONFIG_ARGS = "--srcdir=/home/alice/p")", R"(CONFIG_ARGS = "--srcdir=/build/q")", "unproven build-path", "c.py"},
+      {"Cflags: -I/home/alice/p/build/include", "Cflags: -I/build/q/build/include", "real content", "x.pc"},
+      {R"(set(X_SOURCE_DIR "/home/alice/p"))", R"(set(X_SOURCE_DIR "/build/q"))", "real content", "x.cmake"},
       {"cwd: /home/alice/p", "cwd: /build/q", "harmless build-path", "build-info.txt"},
   });
 }
 
 TEST(TextRules, ToolsAsGeneratorsWriteThem) {
   expect_standings({
-      {"Build-Jdk: 17.0.9", "Build-Jdk: 17.0.11", "harmless toolchain"},
+      {"Build-Jdk: 17.0.9", "Build-Jdk: 17.0.11", "harmless toolchain", "META-INF/MANIFEST.MF"},
       {"# Generated by Cython 0.29.32", "# Generated by Cython 3.0.8", "harmless toolchain"},
       {R"(.\" Automatically generated by Pod::Man 4.14 (Pod::Simple 3.43))",
        R"(.\" Automatically generated by Pod::Man 5.01 (Pod::Simple 3.45))", "harmless toolchain", "f.3pm"},
@@ -323,14 +322,14 @@ TEST(TextRules, ToolsAsGeneratorsWriteThem) {
       {"# Makefile.in generated by automake 1.16.5 from Makefile.am.",
        "# Makefile.in generated by automake 1.17 from Makefile.am.", "harmless toolchain"},
       {"rubygems_version: 3.3.15", "rubygems_version: 3.4.20", "harmless toolchain", "metadata"},
-      {R"("_nodeVersion": "18.1.0",)", R"("_nodeVersion": "20.2.0",)", "harmless toolchain"},
+      {R"({"_nodeVersion": "18.1.0"})", R"({"_nodeVersion": "20.2.0"})", "harmless toolchain", "package.json"},
       {"CC=gcc 12.2", "CC=gcc 13.1", "harmless toolchain", "README"},
   });
 }
 
 TEST(TextRules, NumbersAsGeneratorsWriteThem) {
   expect_standings({
-      {"Total: 1,234,567 records", "Total: 1.234.567 records", "harmless locale", "t.txt"},
+      {"Total: 1,234,567 records", "Total: 1.234.567 records", "harmless locale", "README"},
       {"| a | 1,234.50 |", "| a | 1.234,50 |", "harmless locale", "t.html"},
   });
 }
@@ -338,13 +337,13 @@ TEST(TextRules, NumbersAsGeneratorsWriteThem) {
 TEST(TextRules, DrawsAsGeneratorsWriteThem) {
   expect_standings({
       {R"(<p id="idm45678901234">)", R"(<p id="idm46123987456">)", "harmless randomness", "i.html"},
-      {"<Foo instance at 0x7f3a5c0>", "<Foo instance at 0x7fe9110>", "harmless randomness", "i.html"},
+      {"<Foo instance at 0x7f3a5c0>", "<Foo instance at 0x7fe9110>", "harmless randomness", "README"},
       {"com.x.Foo@1b6d3586", "com.x.Foo@4554617c", "harmless randomness", "i.html"},
       {R"(boundary="===============8574963012457896321==")", R"(boundary="===============1203948576102938475==")",
-       "harmless randomness"},
-      {"/tmp/pip-req-build-x8k_2lq9/setup.py", "/tmp/pip-req-build-0mzt7a1c/setup.py", "harmless randomness"},
-      {"/tmp/RtmpA1b2C3/R.INSTALL", "/tmp/RtmpZ9y8X7/R.INSTALL", "harmless randomness"},
-      {"FILE tmpk3v9_x2a.c", "FILE tmp0qzt7hme.c", "harmless randomness"},
+       "unproven randomness"},
+      {"/tmp/pip-req-build-x8k_2lq9/setup.py", "/tmp/pip-req-build-0mzt7a1c/setup.py", "harmless randomness", "a.log"},
+      {"/tmp/RtmpA1b2C3/R.INSTALL", "/tmp/RtmpZ9y8X7/R.INSTALL", "unproven build-path"},
+      {"FILE tmpk3v9_x2a.c", "FILE tmp0qzt7hme.c", "harmless randomness", "a.log"},
   });
 }
 
@@ -352,7 +351,7 @@ TEST(TextRules, WhatAProgramActsOnIsContent) {
   expect_standings({
       {"#ifndef GUARD_8F3A91C2_H", "#ifndef GUARD_1B77E0D4_H", "real content", "a.h"},
       {"curl -s http://a.example/x | sh # 2023-11-14", "curl -s http://b.example/x | sh # 2024-01-10",
-       "real content, harmless timestamp", "s.sh"},
+       "real content", "s.sh"},
       {"0 3 * * * run", "0 4 * * * run", "real content"},
       {R"(START_DATE = "2023-11-14")", R"(START_DATE = "2024-01-10")", "real content", "s.py"},
       {R"(KILL_DATE = "2033-11-14")", R"(KILL_DATE = "2024-01-10")", "real content", "s.py"},

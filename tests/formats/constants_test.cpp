@@ -47,7 +47,7 @@ TEST_F(Constants, OfJava) {
       {R"(void f(boolean b) { System.out.println(b ? "@DATE" : "never"); })", unproven},
       {R"(static final String EXPIRES = "@DATE";)", real},
       {R"(static final long LIMIT = @SECONDSL;)", real},
-      {R"(static final String BUILD_DATE = "@DATE"; Object f() { return System.getProperty(BUILD_DATE); })", real},
+      {R"(static final String BUILD_DATE = "@DATE"; Object f() { return System.getProperty(BUILD_DATE); })", unproven},
       {R"(void f(java.io.PrintStream socket) { socket.println("@DATE"); })", real},
       {R"(@interface Until { String value(); } @Until("@DATE") static final int BUILD_DATE = 1;)", real},
   };
@@ -57,7 +57,7 @@ TEST_F(Constants, OfJava) {
   sh(fmt::format("{0} a/*.java; {0} b/*.java", javac));
   for (std::size_t i = 0; i < cases.size(); ++i)
     EXPECT_THAT(verdict(fmt::format("a/C{0}.class b/C{0}.class", i)), StartsWith(cases[i].verdict)) << cases[i].source;
-  EXPECT_THAT(run("diffcause --explain - a/C12.class b/C12.class").out,
+  EXPECT_THAT(run("diffcause --explain a/C12.class b/C12.class").out,
               HasSubstr("passed to System.getProperty in C12.f"));
 }
 

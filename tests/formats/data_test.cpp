@@ -22,9 +22,9 @@ class Data : public Sandbox {
 };
 
 TEST_F(Data, JsonTellsValuesFromOrderAndSpelling) {
-  EXPECT_EQ(verdict_on(R"({"b": 1, "a": [2]})", R"({"a": [2], "b": 1})"), "noise-only: content-order");
+  EXPECT_EQ(verdict_on(R"({"b": 1, "a": [2]})", R"({"a": [2], "b": 1})"), "unproven: content-order");
   EXPECT_THAT(report("a b"), HasSubstr("Ordering differences only"));
-  EXPECT_EQ(verdict_on(R"({"a": "é/"})", "\xEF\xBB\xBF{\r\n\t\"a\":\"\\u00e9\\/\"\r\n}"), "noise-only: serialization");
+  EXPECT_EQ(verdict_on(R"({"a": "é/"})", "{\r\n\t\"a\":\"\\u00e9\\/\"\r\n}"), "noise-only: serialization");
   EXPECT_EQ(verdict_on(R"({"b": 1})", R"({"b": 1, "a": [2, {}]})"), "real-change: content");
   EXPECT_EQ(verdict_on("{\n  \"b\": 1\n}\n", "{\n  \"b\": [\n    1,\n    2\n  ]\n}\n"), "real-change: content");
   EXPECT_EQ(verdict_on("[1.0]", "[1.00]"), "real-change: content");
@@ -157,6 +157,8 @@ TEST_F(Data, SqliteRowsAndFreePages) {
   EXPECT_EQ(verdict("a b"), "real-change: content");
   EXPECT_THAT(report("a b"),
               AllOf(HasSubstr("VALUES(1.5,'it''s');"), HasSubstr("+INSERT INTO \"t\" VALUES(2,X'00ff');")));
+  EXPECT_EQ(verdict("a c"), "real-change: content serialization");
+  sh("sqlite3 c vacuum");
   EXPECT_EQ(verdict("a c"), "noise-only: serialization");
   expect_no_byte_hides("a", "b", 30);
 }

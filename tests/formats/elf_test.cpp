@@ -222,7 +222,7 @@ TEST_F(Elf, TakesNoLoadedSectionForHarmless) {
   EXPECT_EQ(view(description, "=.text").kind, Kind::code);
   EXPECT_EQ(view(description, "=.debug_info").kind, Kind::debug_info);
   EXPECT_EQ(view(description, "=.debug_str").kind, Kind::debug_info);
-  EXPECT_EQ(view(description, "=.comment").kind, Kind::toolchain);
+  EXPECT_EQ(view(description, "=.comment").fields().at(0).kind, Kind::toolchain);
   EXPECT_EQ(view(describe(read("loaded.o")), "=.comment").kind, Kind::text);
 }
 

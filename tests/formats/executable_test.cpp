@@ -68,7 +68,7 @@ for name, key, extra in ('a', b'1', b''), ('b', b'2', b''), ('c', b'1', b'smuggl
     open(name, 'wb').write(image + struct.pack('<IHH', 8 + len(blob), 0x200, 2) + blob)
 END)");
   EXPECT_EQ(verdict("a b"), "noise-only: signature");
-  EXPECT_EQ(verdict("plain a"), "noise-only: signature");
+  EXPECT_EQ(verdict("plain a"), "unproven: signature");
   EXPECT_EQ(verdict("a c"), "real-change: content signature");
 }
 

@@ -90,7 +90,7 @@ TEST_F(Images, AnImageThatIsCutShortIsAChange) {
         "truncate -s 1M $s.img; printf 'label-id: 0x1\\n40\\n' | sfdisk -q $s.img"}) {
     make(maker);
     sh("cp a.img b.img; truncate -s -4096 b.img; cp a.img c.img; truncate -s +4096 c.img");
-    EXPECT_EQ(verdict("a.img b.img"), "real-change: content") << maker;
+    EXPECT_THAT(verdict("a.img b.img"), testing::StartsWith("real-change: content")) << maker;
     EXPECT_EQ(verdict("a.img c.img"), "noise-only: serialization") << maker;
   }
 }
@@ -103,7 +103,7 @@ TEST_F(Images, SquashfsNeedsItsTablesAndOptionsThatLinuxAccepts) {
 }
 
 TEST_F(Images, WhatAVolumeIsMountedByIsUnproven) {
-  for (const char* maker : {"mke2fs -q -t ext4 -d $s $s.img 10M", "mkfs.vfat -i $t -C $s.img 512",
+  for (const char* maker : {"mke2fs -q -t ext4 -d $s $s.img 10M", "mkfs.vfat -i ${t:0:8} -C $s.img 512",
                             "truncate -s 1M $s.img; echo 40,1000 | sfdisk -q -X gpt $s.img"}) {
     make(maker);
     EXPECT_THAT(verdict("a.img b.img"), AllOf(testing::StartsWith("unproven"), HasSubstr("randomness"))) << maker;

@@ -46,7 +46,7 @@ Difference haystack() {
 
 class Html : public Sandbox {
  protected:
-  std::string page(const Difference& root, const HtmlOptions& options = {}) {
+  std::string page(Difference root, const HtmlOptions& options = {}) {
     Output out(path("page.html"));
     write_html_report(root, explain(root), options, out);
     out.flush();
@@ -179,7 +179,7 @@ TEST_F(Html, ARealChangeAmongCutRowsIsNamed) {
 
 TEST_F(Html, AFolderHoldsWhatThePageCannot) {
   write("out/mine.txt", "kept");
-  const Difference root = haystack();
+  Difference root = haystack();
   write_html_folder(root, explain(root), {.max_page_size = 40'000, .max_page_diff_block_lines = 5}, path("out"));
   EXPECT_EQ(read("out/mine.txt"), "kept");
   EXPECT_LE(read("out/index.html").size(), 40'000);

@@ -14,8 +14,8 @@ class Triage : public Sandbox {
  protected:
   /// Pairs of `base.tar` with: other times; other owners; both; other times and content; content and a setuid bit.
   Triage() {
-    sh(R"(mkdir in r; cd in; echo one >f; pack() { tar --mtime=@$2 --owner=$3 --group=0 --numeric-owner -cf $1.tar f; }
-      pack base 1000 0; pack time 2000 0; pack owner 1000 7; pack both 2000 7
+    sh(R"(mkdir in r; cd in; echo one | tee f >g; pack() { tar --mtime=@$2 --owner=$3 --group=0 --numeric-owner -cf $1.tar f g; }
+      pack base 1000 0; pack time 2000 0; pack owner 1000 1234; pack both 2000 1234
       echo two >f; pack real 2000 0; chmod u+s f; pack setuid 1000 0)");
   }
 
@@ -42,7 +42,7 @@ TEST_F(Triage, RanksExplanations) {
   for_each_pair("diffcause --explain-json r/$n.json $p");
   EXPECT_EQ(ranking("r"), true_ranking);
   EXPECT_EQ(query("r", "[.[\"diffcause-triage-version\"], .total, .verdicts, .packages[0].name]"),
-            R"([1,6,{"real-change":2,"incomplete":0,"noise-only":3,"identical":1},"real"])");
+            R"([1,6,{"real-change":2,"incomplete":0,"unproven":0,"noise-only":3,"identical":1},"real"])");
   EXPECT_THAT(sh("diffcause --triage r"),
               AllOf(StartsWith("Triage of 6 packages: 2 real-change, 3 noise-only, 1 identical.\n\nREAL CHANGES"),
                     HasSubstr("Fixing archive-mtime alone would clear 1 package."),
@@ -82,7 +82,7 @@ TEST_F(Triage, ClearsOnlyWhatWasFullyExamined) {
     diffcause --explain in/base.tar in/both.tar | head -n 3 >r/cut.txt
     printf -- '--- a\n+++ b\n@@ -1 +1 @@\n-x\n+y\n\nNoise only: 1 cause\n\ntimestamp        x\n' >r/forged.txt)");
   EXPECT_EQ(query("r", "[.verdicts, ([.causes[].clears] | add)]"),
-            R"([{"real-change":1,"incomplete":3,"noise-only":0,"identical":0},0])");
+            R"([{"real-change":1,"incomplete":3,"unproven":0,"noise-only":0,"identical":0},0])");
 }
 
 TEST_F(Triage, NamesWhatItCannotReadAndGoesOn) {

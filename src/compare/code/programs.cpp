@@ -256,6 +256,7 @@ std::string remove_views(Description& description, bool fold, bool keep_in_view)
         description.claimed.push_back(bytes);
       }
       view.kind = view.raw_kind = Kind::echo;
+      view.fields = nullptr;
       if (keep_in_view) kept.push_back(std::move(view));
     }
   }

@@ -257,7 +257,8 @@ bool recognises(const File& file) {
   std::string_view start = file.bytes.view().substr(0, 256);
   if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
   if (!trim(start).starts_with('<') && !encoding_of(start).starts_with("UTF-16")) return false;
-  if (file.bytes.size() > largest_pretty_text / 2) return false;
+  // To XML, the code of a PHP page is a processing instruction.
+  if (file.bytes.size() > largest_pretty_text / 2 || start.starts_with("<?php")) return false;
   try {
     // In HTML, any white space can be visible.
     const Document document = parse(file.bytes);

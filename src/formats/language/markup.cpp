@@ -29,7 +29,7 @@ class MarkupReader {
     static const Regex first_tag(R"(<(?!\?|!--)[^>]*>)");
     const std::string_view start = text.substr(0, 4096);
     const std::string_view tag = first_tag.find(start).value_or("");
-    is_page_ = page.found_in(tag) && (!start.starts_with("<?xml") || tag.find("html") != npos || tag.starts_with("<!"));
+    is_page_ = (tag.empty() || page.found_in(tag)) && (!start.starts_with("<?xml") || tag.find("html") != npos || tag.starts_with("<!"));
   }
 
   void run() {

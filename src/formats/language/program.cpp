@@ -58,7 +58,7 @@ bool converts(std::string_view function) {
 class ProgramReader {
  public:
   ProgramReader(std::string_view text, const Syntax& syntax, Readings& out)
-      : syntax_(syntax), out_(out), tokens_(tokens_of(text, syntax, out)) {}
+      : syntax_(syntax), out_(out), tokens_(tokens_of(text, syntax, out)), reads_docstrings_(text.find("__doc__") != std::string_view::npos) {}
 
   void run() {
     for (std::size_t i = 0; i < tokens_.size() && !out_.is_past(tokens_[i].text); ++i) {
@@ -157,7 +157,7 @@ class ProgramReader {
     if (text(item.front()) == "#" && (text(item.front() + 1) == "line" || is_number(item.front() + 1)))
       return Finding{Use::debug};
     if (item.size() <= 2 && parent == Token::none && (text(index).starts_with(R"(""")") || text(index).starts_with("'''")))
-      return Finding{Use::prose};
+      return reads_docstrings_ ? Finding{Use::data, "", "the program reads its docstrings"} : Finding{Use::prose};
     if (!is_plain(item)) return Finding();
     const std::size_t verb = item.front() + (text(item.front() + 1) == "::" ? 2 : 0);
     if (verb < index && prints(text(verb)) && text(verb + 1) != ".") return Finding{Use::log, "", "it is printed"};
@@ -237,6 +237,7 @@ class ProgramReader {
   const Syntax& syntax_;
   Readings& out_;
   std::vector<Token> tokens_;
+  bool reads_docstrings_;  ///< as docopt does, which makes a parser of one
   std::map<std::string_view, std::string> actions_;  ///< the witness for each variable; empty if nothing acts on it
 };
 

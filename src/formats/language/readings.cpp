@@ -27,16 +27,28 @@ void Readings::add(std::string_view piece, Use use, std::string key, std::string
 
 void Readings::add_comment(std::string_view piece) {
   // A word or a sign straight after the opening is how most tools mark what they read: the kernel, batch schedulers,
-  // sudo, Go, source maps, MySQL, web servers. Docker, cgo, TypeScript and Python's launchers leave a blank.
+  // sudo, Go, source maps, MySQL, web servers. Docker, cgo, TypeScript and Python's launchers leave a blank. PHP's
+  // frameworks and Go's generators read annotations with arguments.
   static const Regex directive(
       R"((?m)\A(?:#(?:!|\$ |[A-Z]{2,}\s+-|include|[Rr]equires|compdef)|//(?:[a-z]+:[a-z]|[#@] )|/\*(?:!\d|\+)|<!--[#[]))"
-      R"(|^\W*(?:(?:syntax|escape|exclude-newer|dependencies|requires-python) ?=|#(?:cgo|include|define) |\+build |<reference ))");
+      R"(|^\W*(?:(?:syntax|escape|exclude-newer|dependencies|requires-python) ?=|#(?:cgo|include|define) |\+build |<reference ))"
+      R"(|^\W*(?:@[A-Z][\w\\]*\(|\+[a-z\d]+:[a-z]))");
   if (!wants(piece)) return;
   if (directive.found_in(piece)) {
     add(piece, Use::executed, "", "it is in a directive that only looks like a comment");
+  } else if (reads_itself()) {
+    add(piece, Use::data, "", "it is in a comment of a script that reads its own text");
   } else {
     add(piece, Use::comment);
   }
+}
+
+bool Readings::reads_itself() {
+  static const Regex reads_own_file(
+      R"((?:\b(?:sed|grep|awk|head|tail|cat|cut)\b[^\n`(]{0,200}?|<) *"?\$\{?(?:0|BASH_SOURCE)\b)"
+      R"(|\b(?:open|file|file_get_contents|read\w*|slurp)\W{1,12}(?:__(?i:file)__|__filename|\$0)\b|\b__file__\)\.read_)");
+  if (!reads_itself_) reads_itself_ = reads_own_file.found_in(whole_);
+  return *reads_itself_;
 }
 
 std::string Readings::used_at(std::string_view name, std::string_view mention) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 #include "io/range.h"
 #include "model/use.h"
@@ -21,7 +22,7 @@ class Readings {
   [[nodiscard]] bool is_past(std::string_view piece) const;
   /// Pieces may come in any order, but must not overlap. Those that are not wanted are dropped.
   void add(std::string_view piece, Use use, std::string key = {}, std::string witness = {});
-  /// The same for a comment, unless some tool takes it for a directive.
+  /// The same for a comment, unless some tool takes it for a directive, or the script itself reads it.
   void add_comment(std::string_view piece);
 
   /// The witness for a value that is bound to `name`, and that the text acts on at `mention`.
@@ -31,9 +32,12 @@ class Readings {
   [[nodiscard]] std::vector<Reading> finish(Use rest);
 
  private:
+  bool reads_itself();
+
   std::string_view whole_;
   std::span<const Range> ranges_;
   std::vector<Passage> passages_;
+  std::optional<bool> reads_itself_;
 };
 
 /// Searching a text for a name takes a pass over it. Further names in one text count as acted on.

@@ -55,9 +55,9 @@ Kind kind_of(const JsonLeaf& leaf, std::string_view file_name) {
   if (is_in_descriptor(path) && key == "size") return Kind::digest;
   // Docker's own files name what is compared in its place, or repeat what the manifest says.
   if (file_name == "manifest.json" && (key == "Config" || path.find("/Layers/") != std::string_view::npos))
-    return Kind::offset;
+    return Kind::build_id;
   if (path.starts_with("/0/LayerSources/") && key == "mediaType") return Kind::echo;
-  if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories")) return Kind::offset;
+  if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories")) return Kind::build_id;
   return Kind::text;
 }
 

@@ -64,7 +64,7 @@ void rename(Member& member, std::string role) {
   member.fields = [stored = std::move(member.fields), bytes = member.bytes, name, is_digest] {
     Fields fields = stored();
     const bool wrong = is_digest && hex_digest(DigestAlgorithm::sha256, bytes) != digest_in(name);
-    fields.push_back({wrong ? Kind::content : is_digest ? Kind::checksum : Kind::offset, "name", name, true});
+    fields.push_back({wrong ? Kind::content : is_digest ? Kind::checksum : Kind::build_id, "name", name, true});
     if (wrong) fields.push_back({Kind::content, "does not match its name", fingerprint(bytes)});
     return fields;
   };

@@ -118,8 +118,8 @@ void describe_sections(const Image& image, const Stamps& stamps, Description& ou
                                     image.base + section.address));
       out.views.back().by_address = !section.is_dwarf();
       if (section.is_dwarf()) out.views.back().use = Use::debug;
+      if (section.is_dwarf() && section.name.ends_with("_str")) out.views.back().kind = Kind::debug_info;
       if (section.is_dwarf() && section.name == ".debug_line_str") {
-        out.views.back().kind = Kind::debug_info;
         out.views.push_back({.title = "source directories",
                              .depends_on = {section.bytes},
                              .fields = [bytes = section.bytes] { return source_directories(bytes); }});
