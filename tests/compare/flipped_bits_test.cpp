@@ -17,7 +17,40 @@ namespace diffcause {
 namespace {
 
 /// By format, a pattern for the names of its fields and views that are meant to be noise.
-const std::map<std::string_view, std::string_view> meant_as_noise = {};
+const std::map<std::string_view, std::string_view> meant_as_noise = {
+    {"ar", "mtime|mode|user|group|spelling of \\w+"},
+    {"deb", "mtime|mode|user|group|spelling of \\w+"},
+    {"buildinfo", "Date|Build-[\\w-]+|GPG (header|signature)"},
+    {"changes", "Date|GPG (header|signature)"},
+    {"dsc", "Date|GPG (header|signature)"},
+    {"bzip2", "compressed data|level"},
+    {"gzip", "compressed data|level|mtime|operating system|reproduced by"},
+    {"lz4", "compressed data"},
+    {"zstd", "compressed data|reproduced by"},
+    // A sum is checked only in the dialect that defines one, and a wrong one is then content.
+    {"cpio", "file system|header|inode|links|mode|mtime|padding|unused device number|wrong sum"},
+    {"tar", "(header |pax )?[amc]time|(long name header )?spelling of numbers|pax keys|sparse map|pax GNU.sparse.\\w+"},
+    {"zip", "(local )?(MS-DOS time|Unix mtime|atime|flags of the Unix times|version needed)|mtime(, seconds)?|"
+            "MS-DOS attributes|other internal attributes|compressed data|signature, scheme v\\d|stored mode|system|"
+            "version made by"},
+    // These seeds are signatures.
+    {"der", "encoded|hash|key id|signer"},
+    {"detached-signature", "encoded"},
+    {"signed-module", "encoded"},
+    {"elf", "build ID in .*|compiler|tool|options|debug sections|hash"},
+    {"java-class", "(all of )?(LineNumberTable|LocalVariable(Type)?Table|SourceFile)"},
+    {"pyc", "first line|line table|source (hash|size)|moddate"},
+    {"ext", "created|[amc]time|inodes"},
+    {"fat", "created|[am]time|directories"},
+    {"iso9660", "[amc]time|recorded|directories|root directory's time|short name|system"},
+    {"squashfs", "compression (flags|options)|created|mtime|user|group|tables"},
+    {"sqlite", "change counter|pages, used and free|schema cookie|stored as|version valid for"},
+    {"sphinx", "stored as"},
+    {"fontconfig", "nanoseconds|padding|time of the directory"},
+    {"gettext", "PO-Revision-Date"},
+    // The text of these files is a dated banner.
+    {"text", "note|hard|utf-16"},
+};
 
 struct Named {
   std::string format;

@@ -85,7 +85,7 @@ TEST(TextRules, WhatIsFetchedOrDependedOnIsContentWhateverItsShape) {
       {"destination: /opt/rel-2024-01-01/bin", "destination: /opt/rel-2019-05-05/bin", "real content", "a.yml"},
       {R"("@angular/compiler": "^17.0.0")", R"("@angular/compiler": "^9.1.0")", "real content"},
       {"UUID=0f8fad5b-d9cb-469f-a165-70867728950e / ext4", "UUID=7c9e6679-7425-40de-944b-e07fc1f90ae7 / ext4",
-       "real content", "etc/fstab"},
+       "unproven randomness", "etc/fstab"},
       {"API_VERSION = '2023-10-16'", "API_VERSION = '2020-08-27'", "real content", "a.py"},
       {"see https://x.example, built 2023-11-14", "see https://x.example, built 2024-01-09", "harmless timestamp"},
   });
@@ -191,7 +191,7 @@ TEST(TextRules, Locales) {
       {"14 November 2023", "14 novembre 2023", "harmless locale", "README"},
       {"Tue Nov 14 22:13:20 UTC 2023", "mar. 14 nov. 2023 22:13:20 UTC", "harmless locale", "README"},
       {"see 'x'", "see ‘x’", "harmless locale", "README"},
-      {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 0 beenden.", "harmless locale", "README"},
+      {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 0 beenden.", "unproven locale", "README"},
       {"Show the list of files, and exit with 0.", "Die Liste der Dateien anzeigen und mit 1 beenden.", "real content",
        "tool.1"},
       {"Remove the files of /var/cache/x, and exit.", "Die Dateien von /usr/lib/x entfernen und beenden.", "real content",

@@ -9,6 +9,7 @@
 
 #include "io/errors.h"
 #include "io/text.h"
+#include "io/regex.h"
 
 namespace diffcause::tar {
 namespace {
@@ -54,8 +55,8 @@ std::uint32_t type_bits(char type, const std::string& name) {
 
 /// The content that these describe is expanded and compared, and so is the name.
 bool is_sparse_record(std::string_view key, std::string_view value) {
-  return key == "GNU.sparse.name" ||
-         (key.starts_with("GNU.sparse.") && value.find_first_not_of(",0123456789") == std::string_view::npos);
+  static const Regex record(R"(^GNU\.sparse\.(?:name=|major=1$|minor=0$|(?:size|realsize|offset|numbytes|map)=[\d,]+$))");
+  return record.found_in(fmt::format("{}={}", key, value));
 }
 
 Field pax_field(const std::string& label, const std::string& key, const std::string& value, bool global) {
