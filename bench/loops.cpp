@@ -12,11 +12,11 @@
 #include "formats/code/scan.h"
 #include "formats/elf/image.h"
 #include "formats/elf/strings.h"
+#include "import/lines.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "io/workspace.h"
 #include "report/text_report.h"
-#include "import/lines.h"
 
 namespace diffcause {
 namespace {

@@ -124,7 +124,8 @@ class Loader {
       const View condition = entry["when"][field.name];
       if (!condition) continue;
       const std::string source = expanded(condition);
-      result.conditions.push_back({field.member, Pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source)});
+      result.conditions.push_back(
+          {field.member, Pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source)});
     }
     if (const toml::table* when = entry["when"].as_table(); when != nullptr && when->size() != result.conditions.size())
       throw std::invalid_argument("the diagnosis " + result.id + " has an unknown condition");
@@ -143,7 +144,8 @@ class Loader {
     words.build = learn(table["build"]);
     words.fillers = learn(table["fillers"]);
     words.qualifiers = learn(table["qualifiers"]);
-    for (const auto& [word, parts] : *table["compounds"].as_table()) words.compounds.emplace(word, word_list(View(&parts)));
+    for (const auto& [word, parts] : *table["compounds"].as_table())
+      words.compounds.emplace(word, word_list(View(&parts)));
     for (const View entry : items(document_["subject"])) {
       Subject subject{learn(entry["nouns"]), learn(entry["prepositions"]), learn(entry["hints"]),
                       entry["selects"].value_or(false)};

@@ -13,9 +13,9 @@
 #include "cli/tool_lists.h"
 #include "cli/triage_command.h"
 #include "compare/compare.h"
+#include "import/load.h"
 #include "io/tasks.h"
 #include "io/text.h"
-#include "import/load.h"
 
 namespace diffcause {
 namespace {
@@ -49,7 +49,8 @@ ExitStatus report(const Options& options) {
       root = options.stored_report ? load_report(*options.stored_report) : compare(options, profile);
     });
     // The explanation tells of everything, also of what the report and the exit status then ignore.
-    if (options.wants_explanation() || options.ignored.any()) profile.time("explain", [&] { explanation = explain(root); });
+    if (options.wants_explanation() || options.ignored.any())
+      profile.time("explain", [&] { explanation = explain(root); });
     if (options.ignored.any()) remove_ignored(root, options.ignored);
     if (!options.binutils_prefix.empty()) prefix_binutils(root, options.binutils_prefix);
     profile.time("write the outputs", [&] { write_outputs(root, explanation, options); });

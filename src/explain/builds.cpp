@@ -19,7 +19,8 @@ bool has(const JudgedFile& file, Finding finding) {
 }
 
 bool any_claim(const Build& build, const std::function<bool(const Claim&)>& predicate) {
-  return std::ranges::any_of(build, [&](const JudgedFile* file) { return std::ranges::any_of(file->claims, predicate); });
+  return std::ranges::any_of(build,
+                             [&](const JudgedFile* file) { return std::ranges::any_of(file->claims, predicate); });
 }
 
 void demote(Claim& claim, Consequence consequence) { claim.revise(consequence, harmless(Ground::recomputed, "")); }
@@ -63,10 +64,12 @@ void settle_packing(std::vector<JudgedFile>& files) {
   for (JudgedFile& file : files) {
     std::set<std::string_view> recompressed;
     for (const Located& at : file.file->changes) {
-      if (at.change().kind == Kind::compression && at.change().name == "method") recompressed.insert(at.change().member);
+      if (at.change().kind == Kind::compression && at.change().name == "method")
+        recompressed.insert(at.change().member);
     }
     for (Claim& claim : file.claims) {
-      const bool by_archiver = repacked.contains(file.file) && (claim.is(Cause::compression) || claim.is(Cause::serialization));
+      const bool by_archiver =
+          repacked.contains(file.file) && (claim.is(Cause::compression) || claim.is(Cause::serialization));
       const bool by_method = claim.is(Cause::serialization) && recompressed.contains(claim.at.change().member);
       if (claim.is_harmless() && (by_archiver || by_method)) demote(claim, Consequence::packing);
     }

@@ -34,7 +34,8 @@ bool look_drawn(const Spans& words) {
   const auto is_mixed = [&](std::string_view word) {
     // A capital at the start, or a number at the end, is what people write too.
     const std::string_view drawn = trim_end(word.substr(shared, length), "0123456789");
-    return drawn.size() > 1 && (is_digit(drawn[0]) || std::ranges::any_of(drawn.substr(1), [](char c) { return c < 'a'; }));
+    return drawn.size() > 1 &&
+           (is_digit(drawn[0]) || std::ranges::any_of(drawn.substr(1), [](char c) { return c < 'a'; }));
   };
   std::size_t differing = 0;
   for (std::size_t i = shared; i < shared + length; ++i) differing += words.left[i] != words.right[i] ? 1 : 0;

@@ -87,7 +87,8 @@ void trace(Claim& claim, const Origins& origins, const DigestIndex& digests) {
   // The size of a member is the length of the bytes that were compared.
   if (!change.member.empty()) claim.parent = origins.in_member(claim.file->node, change.member);
   if (claim.parent == nullptr && source) claim.parent = origins.behind(*source);
-  claim.is_verified = claim.is(Consequence::checksum) || (claim.is(Consequence::size) && claim.parent != nullptr);
+  claim.is_verified =
+      claim.is_verified || claim.is(Consequence::checksum) || (claim.is(Consequence::size) && claim.parent != nullptr);
 
   const ChangedFile* file = claim.file;
   // Installed-Size is about the files of the package, and not about its control file.
@@ -109,18 +110,19 @@ void trace(Claim& claim, const Origins& origins, const DigestIndex& digests) {
 }  // namespace
 
 void trace_consequences(std::vector<JudgedFile>& files, const DigestIndex& digests) {
+  for (JudgedFile& file : files) {
+    for (Claim& claim : file.claims) {
+      if (claim.is_cause() || claim.at.change().kind != Kind::installed_size) continue;
+      const SizeCheck check = check_installed_size(claim, files);
+      claim.is_verified = check == SizeCheck::exact;
+      if (check == SizeCheck::wrong)
+        claim.revise(Cause::content, real("the files of the package do not account for it"));
+    }
+  }
   const Origins origins(files);
   for (JudgedFile& file : files) {
     for (Claim& claim : file.claims) {
-      if (claim.is_cause()) continue;
-      if (claim.at.change().kind != Kind::installed_size) {
-        trace(claim, origins, digests);
-      } else if (const SizeCheck check = check_installed_size(claim, files); check == SizeCheck::wrong) {
-        claim.revise(Cause::content, real("the files of the package do not account for it"));
-      } else {
-        trace(claim, origins, digests);
-        claim.is_verified = check == SizeCheck::exact;
-      }
+      if (!claim.is_cause()) trace(claim, origins, digests);
     }
   }
 }

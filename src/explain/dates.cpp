@@ -14,7 +14,8 @@ using Numbers = std::vector<std::uint64_t>;
 
 Numbers numbers_in(const Regex& pattern, std::string_view date) {
   Numbers numbers;
-  for (const std::string_view number : all_matches(pattern, date)) numbers.push_back(parse_unsigned(number).value_or(0));
+  for (const std::string_view number : all_matches(pattern, date))
+    numbers.push_back(parse_unsigned(number).value_or(0));
   return numbers;
 }
 

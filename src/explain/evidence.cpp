@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "explain/dates.h"
+#include "io/matches.h"
 #include "io/reader.h"
 #include "io/text.h"
 
@@ -66,14 +67,14 @@ bool Evidence::learn_time(const Claim& claim) {
 
 bool Evidence::learn_value(Cause cause, const Spans& values) {
   if (std::max(values.left.size(), values.right.size()) < shortest_value || values.left == values.right) return false;
-  bool is_new = values_.size() < most_values && values_.emplace(Pair(values.left, values.right), cause).second;
-  // `alice@aspen` tells of both a user and a host.
-  const Sides<std::size_t> at{values.left.find('@'), values.right.find('@')};
-  if (cause == Cause::build_host && is_new && std::max(at.left, at.right) != std::string_view::npos) {
-    learn_value(cause, {values.left.substr(0, at.left), values.right.substr(0, at.right)});
-    learn_value(cause, {values.left.substr(at.left + 1), values.right.substr(at.right + 1)});
-  }
-  return is_new;
+  const bool is_new = values_.size() < most_values && values_.emplace(Pair(values.left, values.right), cause).second;
+  if (cause != Cause::build_host || !is_new) return is_new;
+  // `alice@aspen` tells of both a user and a host, and the output of uname starts with the host.
+  static const Regex name(R"(^[\w.-]+(?=[@ ])|@ ?\K[\w.-]+$)");
+  const std::vector<std::string_view> left = all_matches(name, values.left);
+  const std::vector<std::string_view> right = all_matches(name, values.right);
+  for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i) learn_value(cause, {left[i], right[i]});
+  return true;
 }
 
 bool Evidence::are_build_days(const Spans& dates) const {

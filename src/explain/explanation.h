@@ -67,7 +67,8 @@ struct Unexamined {
 enum class Verdict { identical, noise_only, unproven, incomplete, real_change };
 
 constexpr std::string_view name_of(Verdict verdict) {
-  constexpr auto names = std::to_array<std::string_view>({"identical", "noise-only", "unproven", "incomplete", "real-change"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"identical", "noise-only", "unproven", "incomplete", "real-change"});
   return names.at(static_cast<std::size_t>(verdict));
 }
 
@@ -75,7 +76,7 @@ struct Explanation {
   std::string left;
   std::string right;
   Verdict verdict = Verdict::identical;
-  std::vector<CauseReport> causes;  ///< the gravest first
+  std::vector<CauseReport> causes;         ///< the gravest first
   std::vector<DiagnosisReport> diagnoses;  ///< likewise
   std::vector<ConsequenceReport> consequences;
   std::vector<ChangedFunction> functions;

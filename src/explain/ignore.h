@@ -8,13 +8,13 @@ namespace diffcause {
 
 struct Ignored {
   std::set<Cause> causes;  ///< except their real changes, unless they have no other kind
-  bool noise = false;  ///< whatever is harmless
+  bool noise = false;      ///< whatever is harmless
 
   [[nodiscard]] bool any() const { return noise || !causes.empty(); }
 };
 
-/// Takes out of a tree that was explained each diff that has only ignored causes, and what follows from them. A diff that also shows
-/// something else stays whole, and so does whatever went unexamined.
+/// Takes out of a tree that was explained each diff that has only ignored causes, and what follows from them. A diff
+/// that also shows something else stays whole, and so does whatever went unexamined.
 void remove_ignored(Difference& root, const Ignored& ignored);
 
 }  // namespace diffcause

@@ -102,9 +102,9 @@ std::vector<JudgedFile> judge_files(const std::deque<ChangedFile>& files, Eviden
 void diagnose_fields(JudgedFile& file) {
   for (Claim& claim : file.claims) {
     if (!claim.is_cause() || claim.diagnosis != nullptr) continue;
-    claim.diagnosis = &diagnose(std::get<Cause>(claim.finding),
-                                {situation_of(claim, claim.values.left, claim.values.left),
-                                 situation_of(claim, claim.values.right, claim.values.right)});
+    claim.diagnosis =
+        &diagnose(std::get<Cause>(claim.finding), {situation_of(claim, claim.values.left, claim.values.left),
+                                                   situation_of(claim, claim.values.right, claim.values.right)});
   }
 }
 

@@ -82,8 +82,10 @@ Meaning meaning_of(std::string_view name, const Subject& subject, const Words& o
 
 Names::Names(const ChangedFile& file, bool records_build_time) {
   static const Regex configures(R"((?:^|/)etc/|\.(?:conf|service)$)");
-  static const Regex describes_build(R"((?i)(?:build|pkg)[-_.]?(?:info|meta|stamp|record)[^/]*$|(?:^|/)git\.properties$)");
-  static const Regex made_by_build(R"((?i)\.h(?:pp|h)?$|(?:^|/)_*(?:\w+[-_])?version_*(?:\.\w+)?$|(?:^|/)_+build\w*\.\w+$)");
+  static const Regex describes_build(
+      R"((?i)(?:build|pkg)[-_.]?(?:info|meta|stamp|record)[^/]*$|(?:^|/)git\.properties$)");
+  static const Regex made_by_build(
+      R"((?i)\.h(?:pp|h)?$|(?:^|/)_*(?:\w+[-_])?version_*(?:\.\w+)?$|(?:^|/)_+build\w*\.\w+$)");
   if (configures.found_in(file.name)) {
     purpose_ = Purpose::configures;
   } else if (describes_build.found_in(file.name)) {
@@ -146,7 +148,8 @@ Tie Names::tie_of_name(const Subject& subject, std::string_view name, Use use) c
   const bool of_build = says.done || says.build;
   const bool of_subject = says.noun || says.preposition;
   // Generated code puts the name of its project first.
-  const bool is_plain = !says.unknown_later && (!says.unknown_first || (of_build && purpose_ >= Purpose::made_by_build));
+  const bool is_plain =
+      !says.unknown_later && (!says.unknown_first || (of_build && purpose_ >= Purpose::made_by_build));
   if (is_plain && purpose_ == Purpose::describes_build && (says.noun || says.hint)) return Tie::named;
   if (!subject.selects) {
     if (is_plain && of_build) return Tie::named;

@@ -36,7 +36,9 @@ using Judgement = std::pair<Finding, Ruling>;
 
 Judgement record(Cause cause) { return {cause, harmless(Ground::inert, "the format defines this field as a record")}; }
 
-Judgement stored_otherwise(Cause cause, std::string why) { return {cause, harmless(Ground::recomputed, std::move(why))}; }
+Judgement stored_otherwise(Cause cause, std::string why) {
+  return {cause, harmless(Ground::recomputed, std::move(why))};
+}
 
 Judgement follows(Consequence consequence) { return {consequence, harmless(Ground::recomputed, "")}; }
 
@@ -108,7 +110,8 @@ std::string describe_use(Use use, std::string_view witness) {
 
 std::optional<Ruling> rule_on_span(const SpanFacts& facts) {
   if (is_never_harmless(facts.cause)) return real();
-  if (facts.shows == Diagnosis::Shows::idiom) return harmless(Ground::idiom, "a known generator writes exactly this here");
+  if (facts.shows == Diagnosis::Shows::idiom)
+    return harmless(Ground::idiom, "a known generator writes exactly this here");
   if (facts.matters) return is_inert(facts.use) ? unproven("the order may have a meaning") : real();
   std::optional<Ruling> ruling = rule_on_place(facts);
   if (!ruling && facts.shows == Diagnosis::Shows::origin) return unproven(describe_use(facts.use, facts.witness));

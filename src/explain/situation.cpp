@@ -12,7 +12,9 @@ namespace {
 // No name or banner is longer, and a minified line must not be searched whole for each of its changes.
 constexpr std::size_t longest_context = 200;
 
-std::string_view last_part(std::string_view text) { return text.substr(text.size() - std::min(text.size(), longest_context)); }
+std::string_view last_part(std::string_view text) {
+  return text.substr(text.size() - std::min(text.size(), longest_context));
+}
 
 }  // namespace
 

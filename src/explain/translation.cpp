@@ -12,7 +12,8 @@ namespace {
 /// The language whose commonest words stand out, if one does.
 std::optional<std::size_t> language_of(std::string_view text) {
   std::vector<std::size_t> counts;
-  for (const Pattern& language : catalogue().words.languages) counts.push_back(all_matches(language.regex(), text).size());
+  for (const Pattern& language : catalogue().words.languages)
+    counts.push_back(all_matches(language.regex(), text).size());
   const auto best = std::ranges::max_element(counts);
   const bool stands_out =
       *best >= 2 && std::ranges::count_if(counts, [best](std::size_t count) { return 2 * count > *best; }) == 1;
@@ -32,7 +33,8 @@ std::set<std::string_view> literals_of(std::string_view text) {
 }
 
 bool is_prose(const Site& site) {
-  return !site.reading.empty() && std::ranges::all_of(site.reading, [](const Passage& p) { return p.use <= Use::prose; });
+  return !site.reading.empty() &&
+         std::ranges::all_of(site.reading, [](const Passage& p) { return p.use <= Use::prose; });
 }
 
 }  // namespace

@@ -6,10 +6,10 @@
 #include <array>
 
 #include "diff/hunks.h"
-#include "io/regex.h"
-#include "io/text.h"
 #include "import/lines.h"
 #include "import/load.h"
+#include "io/regex.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
@@ -151,8 +151,7 @@ void infer(Difference& node, const Difference& parent, bool is_last) {
     excuse_checksums(node);
     // The last diff may lack the lines that would match the others.
     const bool is_cut = is_last && node.children.empty() && lacks_lines(node.diff);
-    if (is_cut || node.diff.find(" lines removed ]\n") != std::string::npos)
-      node.is_hint = true;
+    if (is_cut || node.diff.find(" lines removed ]\n") != std::string::npos) node.is_hint = true;
   }
   for (const std::string& comment : node.comments) {
     if (comment.starts_with("Timeout exceeded") || comment.starts_with("Reached max container"))

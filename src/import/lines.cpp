@@ -7,14 +7,14 @@
 #include <map>
 #include <utility>
 
+#include "compare/lines.h"
 #include "diff/hunks.h"
+#include "formats/language/language.h"
+#include "formats/text/line_order.h"
+#include "io/matches.h"
 #include "io/regex.h"
 #include "io/text.h"
-#include "compare/lines.h"
-#include "formats/language/language.h"
 #include "model/census.h"
-#include "io/matches.h"
-#include "formats/text/line_order.h"
 
 namespace diffcause {
 namespace {
@@ -65,7 +65,8 @@ void compare_entries(const Entry& left, const Entry& right, std::vector<Change>&
   const auto add = [&](Kind kind, const char* name, std::string_view a, std::string_view b) {
     if (a == b) return;
     changes.push_back({kind, std::string(left.name), name, std::string(a), std::string(b)});
-    if (kind == Kind::mode || kind == Kind::owner) judge_alone(changes.back(), left.name, {access_of(left), access_of(right)});
+    if (kind == Kind::mode || kind == Kind::owner)
+      judge_alone(changes.back(), left.name, {access_of(left), access_of(right)});
   };
   add(Kind::mode, "mode", fmt::format("{:o}", left.mode), fmt::format("{:o}", right.mode));
   add(Kind::owner, "owner", left.owner, right.owner);
@@ -123,7 +124,8 @@ std::vector<Change> text_changes(const Difference& node) {
     if (!line.starts_with('-')) texts.right += text;
   }
   // Without a change of its own, the line end that one side lacks would go unseen.
-  if (texts.left == texts.right) return node.diff.find("\n\\") != std::string::npos ? std::vector<Change>(1) : std::vector<Change>();
+  if (texts.left == texts.right)
+    return node.diff.find("\n\\") != std::string::npos ? std::vector<Change>(1) : std::vector<Change>();
   View view{.has_free_order = [&] { return has_free_line_order(node.left_title, texts.left); }};
   if (node.left_title.find("{}") == std::string::npos) view.read = read_as(language_of(node.left_title, texts.left));
   const LineDiff diff(texts.left, texts.right, 0, {});

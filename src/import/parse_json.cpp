@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/errors.h"
 #include "import/load.h"
+#include "io/errors.h"
 
 namespace diffcause {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "import/load.h"
 #include "io/errors.h"
 #include "io/matches.h"
 #include "io/text.h"
-#include "import/load.h"
 
 namespace diffcause {
 namespace {

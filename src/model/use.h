@@ -28,8 +28,9 @@ enum class Use {
 };
 
 /// In the order of Use.
-inline constexpr auto use_names = std::to_array<std::string_view>(
-    {"comment", "prose", "record", "debug", "log", "unknown", "data", "tested", "setting", "executed", "loaded", "access"});
+inline constexpr auto use_names =
+    std::to_array<std::string_view>({"comment", "prose", "record", "debug", "log", "unknown", "data", "tested",
+                                     "setting", "executed", "loaded", "access"});
 
 /// Whether no program acts on a value of this use, except to show it.
 constexpr bool is_inert(Use use) { return use < Use::unknown; }

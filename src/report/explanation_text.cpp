@@ -55,16 +55,15 @@ std::string functions_line(const std::vector<ChangedFunction>& functions) {
 
 std::string headline(const Explanation& explanation) {
   const std::size_t count = explanation.causes.size();
-  const auto harmless = static_cast<std::size_t>(std::ranges::count(explanation.causes, Standing::harmless, &CauseReport::standing));
+  const auto harmless =
+      static_cast<std::size_t>(std::ranges::count(explanation.causes, Standing::harmless, &CauseReport::standing));
   // Triage reads this line back.
   switch (explanation.verdict) {
     case Verdict::identical: return "Identical.";
     case Verdict::noise_only:
       return fmt::format("Noise only: {} account{} for every difference.", counted(count, "cause"),
                          count == 1 ? "s" : "");
-    case Verdict::unproven:
-      return fmt::format("Probably noise: {} of {} {} not shown to be harmless.", count - harmless,
-                         counted(count, "cause"), count - harmless == 1 ? "is" : "are");
+    case Verdict::unproven: return "Probably noise: " + unproven_sentence(explanation);
     case Verdict::incomplete: return "Incomplete: no real change was found, but not everything was examined.";
     case Verdict::real_change: break;
   }
@@ -134,12 +133,13 @@ class Screen {
     line(fmt::format("{:<16} {}{}", name_of(cause.cause), summary(cause, explanation_), standing_note(cause)),
          cause.standing == Standing::harmless ? "" : "1");
     if (cause.cause != Cause::debug_info_only && take_lines(2)) write_values(cause.places.front());
-    if (const std::string& why = cause.places.front().ruling.why; cause.standing != Standing::harmless && !why.empty() && take_lines(1))
+    if (const std::string& why = cause.places.front().ruling.why;
+        cause.standing != Standing::harmless && !why.empty() && take_lines(1))
       line("  Why: " + excerpt(visible(as_one_line(why)), 0, screen_width - 11) + ".");
     if (cause.cause == Cause::code && explanation_.functions.size() > 1 && take_lines(1))
       line(functions_line(explanation_.functions));
-    for (std::size_t i = 1; i < std::min(cause.places.size(), most_real_places) && cause.places[i].ruling.standing != Standing::harmless &&
-                            lines_for_more_places_ >= 3;
+    for (std::size_t i = 1; i < std::min(cause.places.size(), most_real_places) &&
+                            cause.places[i].ruling.standing != Standing::harmless && lines_for_more_places_ >= 3;
          ++i) {
       lines_for_more_places_ -= 3;
       spare_lines_ -= 3;
@@ -180,6 +180,14 @@ class Screen {
 };
 
 }  // namespace
+
+std::string unproven_sentence(const Explanation& explanation) {
+  const std::size_t count = explanation.causes.size();
+  const auto unproven =
+      static_cast<std::size_t>(std::ranges::count(explanation.causes, Standing::unproven, &CauseReport::standing));
+  return fmt::format("{}{} {} not shown to be harmless.", unproven < count ? fmt::format("{} of ", unproven) : "",
+                     counted(count, "cause"), unproven == 1 ? "is" : "are");
+}
 
 void write_explanation_text(const Explanation& explanation, bool colour, Output& out) {
   Screen(explanation, colour, out).write();

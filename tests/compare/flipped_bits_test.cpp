@@ -30,9 +30,10 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     // A sum is checked only in the dialect that defines one, and a wrong one is then content.
     {"cpio", "file system|header|inode|links|mode|mtime|padding|unused device number|wrong sum"},
     {"tar", "(header |pax )?[amc]time|(long name header )?spelling of numbers|pax keys|sparse map|pax GNU.sparse.\\w+"},
-    {"zip", "(local )?(MS-DOS time|Unix mtime|atime|flags of the Unix times|version needed)|mtime(, seconds)?|"
-            "MS-DOS attributes|other internal attributes|compressed data|signature, scheme v\\d|stored mode|system|"
-            "version made by"},
+    {"zip",
+     "(local )?(MS-DOS time|Unix mtime|atime|flags of the Unix times|version needed)|mtime(, seconds)?|"
+     "MS-DOS attributes|other internal attributes|compressed data|signature, scheme v\\d|stored mode|system|"
+     "version made by"},
     // These seeds are signatures.
     {"der", "encoded|hash|key id|signer"},
     {"detached-signature", "encoded"},

@@ -19,13 +19,23 @@ std::string text(View view, std::string_view otherwise = "") { return view.value
 
 /// The kind that a format gives to a field of this cause.
 Kind kind_for(std::string_view cause) {
-  const std::map<std::string_view, Kind> kinds = {
-      {"code", Kind::code}, {"added-or-removed", Kind::presence}, {"permissions", Kind::umask},
-      {"toolchain", Kind::toolchain}, {"build-flags", Kind::build_flags}, {"build-path", Kind::build_path},
-      {"timestamp", Kind::build_time}, {"build-host", Kind::build_host}, {"randomness", Kind::random},
-      {"content-order", Kind::content_order}, {"file-order", Kind::member_order}, {"archive-mtime", Kind::member_time},
-      {"ownership", Kind::builder}, {"signature", Kind::signature}, {"compression", Kind::compression},
-      {"serialization", Kind::serialization}, {"debug-info-only", Kind::build_id}};
+  const std::map<std::string_view, Kind> kinds = {{"code", Kind::code},
+                                                  {"added-or-removed", Kind::presence},
+                                                  {"permissions", Kind::umask},
+                                                  {"toolchain", Kind::toolchain},
+                                                  {"build-flags", Kind::build_flags},
+                                                  {"build-path", Kind::build_path},
+                                                  {"timestamp", Kind::build_time},
+                                                  {"build-host", Kind::build_host},
+                                                  {"randomness", Kind::random},
+                                                  {"content-order", Kind::content_order},
+                                                  {"file-order", Kind::member_order},
+                                                  {"archive-mtime", Kind::member_time},
+                                                  {"ownership", Kind::builder},
+                                                  {"signature", Kind::signature},
+                                                  {"compression", Kind::compression},
+                                                  {"serialization", Kind::serialization},
+                                                  {"debug-info-only", Kind::build_id}};
   return kinds.at(cause);
 }
 
@@ -81,7 +91,8 @@ TEST(Catalogue, WhatShowsAChangeHarmlessNamesTheUsesInWhichItIs) {
   for (const auto& [cause, family] : catalogue().diagnoses) {
     for (const Diagnosis& diagnosis : family) {
       if (diagnosis.shows != Diagnosis::Shows::idiom) continue;
-      EXPECT_THAT(diagnosis.conditions, testing::Contains(testing::Field(&Diagnosis::Condition::field, &Situation::use)))
+      EXPECT_THAT(diagnosis.conditions,
+                  testing::Contains(testing::Field(&Diagnosis::Condition::field, &Situation::use)))
           << diagnosis.id;
     }
   }

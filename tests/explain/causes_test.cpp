@@ -126,7 +126,8 @@ TEST_F(Causes, ModesAreHarmlessOnlyIfAUmaskExplainsThem) {
 }
 
 TEST_F(Causes, OwnersMatterOnASetuidFile) {
-  sh("touch f g; t() { tar --mtime=@0 --owner=$2 --mode=$3 -cf $1 f g; }; t a 0 755; t b 1234 755; t c 0 4755; t d 1234 4755");
+  sh("touch f g; t() { tar --mtime=@0 --owner=$2 --mode=$3 -cf $1 f g; }; t a 0 755; t b 1234 755; t c 0 4755; t d "
+     "1234 4755");
   EXPECT_EQ(verdict("a b"), "noise-only: ownership");
   EXPECT_EQ(verdict("c d"), "real-change: ownership");
 }
@@ -206,7 +207,8 @@ TEST_F(Causes, TheExplanationFitsOneScreenWithRealChangesFirst) {
 }
 
 TEST_F(Causes, IgnoreIsAGateForCi) {
-  sh("mkdir a b; echo 'made on 2023-11-14' >a/f; echo 'made on 2024-01-09' >b/f; echo old | tee a/g >b/g; touch -d @5 a/*; "
+  sh("mkdir a b; echo 'made on 2023-11-14' >a/f; echo 'made on 2024-01-09' >b/f; echo old | tee a/g >b/g; touch -d @5 "
+     "a/*; "
      "tar -C a -cf a.tar f g; tar -C b -cf b.tar f g");
   EXPECT_EQ(sh("diffcause --ignore noise a.tar b.tar; diffcause --ignore timestamp,archive-mtime a.tar b.tar"), "");
   EXPECT_THAT(report("--ignore archive-mtime a.tar b.tar"), AllOf(HasSubstr("+made"), Not(HasSubstr("file list"))));

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "model/cause.h"
 #include "formats/registry.h"
 #include "io/text.h"
+#include "model/cause.h"
 #include "support/sandbox.h"
 
 namespace diffcause {

@@ -9,6 +9,7 @@
 #include "compare/compare.h"
 #include "compare/content.h"
 #include "explain/ignore.h"
+#include "import/load.h"
 #include "io/output.h"
 #include "io/reader.h"
 #include "report/explanation_json.h"
@@ -16,7 +17,6 @@
 #include "report/html/html_report.h"
 #include "report/json_report.h"
 #include "report/markup_reports.h"
-#include "import/load.h"
 #include "report/text_report.h"
 
 namespace diffcause::fuzz {

@@ -8,8 +8,8 @@
 #include <ranges>
 
 #include "io/errors.h"
-#include "io/text.h"
 #include "io/regex.h"
+#include "io/text.h"
 
 namespace diffcause::tar {
 namespace {
@@ -55,7 +55,8 @@ std::uint32_t type_bits(char type, const std::string& name) {
 
 /// The content that these describe is expanded and compared, and so is the name.
 bool is_sparse_record(std::string_view key, std::string_view value) {
-  static const Regex record(R"(^GNU\.sparse\.(?:name=|major=1$|minor=0$|(?:size|realsize|offset|numbytes|map)=[\d,]+$))");
+  static const Regex record(
+      R"(^GNU\.sparse\.(?:name=|major=1$|minor=0$|(?:size|realsize|offset|numbytes|map)=[\d,]+$))");
   return record.found_in(fmt::format("{}={}", key, value));
 }
 

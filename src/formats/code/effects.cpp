@@ -132,9 +132,9 @@ Effects arm64_transfer(std::uint32_t word, std::initializer_list<unsigned> regis
   }
   for (const unsigned reg : registers) {
     const Cell memory = base == arm64_stack_pointer   ? Cell{Type::stack, distance}
-                         : base == arm64_frame_pointer ? Cell{Type::frame, distance}
-                         : spells_address              ? Cell{Type::pointee}
-                                                       : Cell{Type::memory, base};
+                        : base == arm64_frame_pointer ? Cell{Type::frame, distance}
+                        : spells_address              ? Cell{Type::pointee}
+                                                      : Cell{Type::memory, base};
     const Cell value{Type::reg, reg};
     effects.moves.push_back(bits(word, 22, 1) != 0 ? Effects::Move{value, memory} : Effects::Move{memory, value});
     distance += 8;

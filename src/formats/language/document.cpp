@@ -25,7 +25,8 @@ void lex_document(std::string_view text, const Syntax& /*syntax*/, Readings& out
       out.add(line, Use::executed, "", "the formatter acts on this line");
       continue;
     }
-    for (const std::string_view target : all_matches(link, line)) out.add(target, Use::loaded, "", "it is the target of a link");
+    for (const std::string_view target : all_matches(link, line))
+      out.add(target, Use::loaded, "", "it is the target of a link");
   }
 }
 

@@ -32,7 +32,8 @@ constexpr Syntax java{.comments = {slashes, starred},
                       .strings = {{triple_quoted, {"@\"", "\"", false, true}, quoted}},
                       .has_characters = true};
 constexpr Syntax groovy{.comments = {slashes, starred}, .strings = {triple_quoted, triple_single, quoted, single}};
-constexpr Syntax go{.comments = {slashes, starred}, .strings = {{{"`", "`", false, true}, quoted}}, .has_characters = true};
+constexpr Syntax go{
+    .comments = {slashes, starred}, .strings = {{{"`", "`", false, true}, quoted}}, .has_characters = true};
 constexpr Syntax rust{.comments = {slashes, starred},
                       .strings = {{{"r##\"", "\"##", false, true}, {"r#\"", "\"#", false, true}, long_quoted}},
                       .has_characters = true};
@@ -87,7 +88,8 @@ constexpr auto languages = std::to_array<Language>({
     {"yaml", lex_settings, &yaml, Use::executed, "yaml yml"},
 
     {"json", lex_program, &javascript, Use::executed, "json jsonl ndjson json5 jsonc map webmanifest ipynb"},
-    {"javascript", lex_program, &javascript, Use::executed, "js mjs cjs jsx ts mts cts tsx qml", "", "node nodejs deno gjs"},
+    {"javascript", lex_program, &javascript, Use::executed, "js mjs cjs jsx ts mts cts tsx qml", "",
+     "node nodejs deno gjs"},
     {"c", lex_program, &c, Use::executed, "c h cc hh cpp hpp cxx hxx inl ipp tcc cu m mm y l i s rc dts dtsi moc"},
     {"java", lex_program, &java, Use::executed, "java kt kts scala sbt cs swift vala d zig proto v sv"},
     {"groovy", lex_program, &groovy, Use::executed, "groovy gradle dart", "jenkinsfile", "groovy"},
@@ -95,10 +97,12 @@ constexpr auto languages = std::to_array<Language>({
     {"rust", lex_program, &rust, Use::executed, "rs"},
     {"css", lex_program, &css, Use::executed, "css scss less ld lds"},
     {"php", lex_program, &php, Use::executed, "php", "", "php"},
-    {"python", lex_program, &python, Use::executed, "py pyi pyx pyw bzl bazel", "meson.build sconstruct", "python pypy"},
+    {"python", lex_program, &python, Use::executed, "py pyi pyx pyw bzl bazel", "meson.build sconstruct",
+     "python pypy"},
     {"perl", lex_program, &perl, Use::executed, "pl pm t rb gemspec rake awk", "gemfile rakefile vagrantfile",
      "perl ruby awk gawk mawk"},
-    {"script", lex_program, &hashed, Use::executed, "cmake tcl r jl ex exs nix nim cr gn pro pri pp pth", "cmakelists.txt"},
+    {"script", lex_program, &hashed, Use::executed, "cmake tcl r jl ex exs nix nim cr gn pro pri pp pth",
+     "cmakelists.txt"},
     {"catalogue", lex_program, &hashed, Use::data, "po pot"},
     {"terraform", lex_program, &terraform, Use::executed, "tf tfvars hcl"},
     {"powershell", lex_program, &powershell, Use::executed, "ps1 psm1 psd1", "", "pwsh"},

@@ -25,11 +25,13 @@ struct Attribute {
 class MarkupReader {
  public:
   MarkupReader(std::string_view text, Readings& out) : rest_(text), out_(out) {
-    static const Regex page(R"((?i)<(?:!doctype +)?(?:html|article|book|refentry|body|div|p|h[1-6]|footer|meta|script|span|table|input|a)[\s>])");
+    static const Regex page(
+        R"((?i)<(?:!doctype +)?(?:html|article|book|refentry|body|div|p|h[1-6]|footer|meta|script|span|table|input|a)[\s>])");
     static const Regex first_tag(R"(<(?!\?|!--)[^>]*>)");
     const std::string_view start = text.substr(0, 4096);
     const std::string_view tag = first_tag.find(start).value_or("");
-    is_page_ = (tag.empty() || page.found_in(tag)) && (!start.starts_with("<?xml") || tag.find("html") != npos || tag.starts_with("<!"));
+    is_page_ = (tag.empty() || page.found_in(tag)) &&
+               (!start.starts_with("<?xml") || tag.find("html") != npos || tag.starts_with("<!"));
   }
 
   void run() {
@@ -58,7 +60,9 @@ class MarkupReader {
     return taken;
   }
 
-  std::string_view take_through(std::string_view end) { return take(std::min(rest_.find(end), rest_.size()) + end.size()); }
+  std::string_view take_through(std::string_view end) {
+    return take(std::min(rest_.find(end), rest_.size()) + end.size());
+  }
 
   [[nodiscard]] std::string key_of(std::string_view attribute) const {
     std::string key;
@@ -96,7 +100,8 @@ class MarkupReader {
   [[nodiscard]] Use use_of(const Attribute& attribute, bool is_named) const {
     if (!is_page_) return Use::setting;
     if (is_one_of(attribute.name, "title alt datetime")) return Use::prose;
-    const bool is_anchor = is_one_of(attribute.name, "id name") || (attribute.name == "href" && attribute.value.starts_with('#'));
+    const bool is_anchor =
+        is_one_of(attribute.name, "id name") || (attribute.name == "href" && attribute.value.starts_with('#'));
     if (is_anchor || (last_tag_ == "meta" && is_named)) return Use::data;
     return is_one_of(attribute.name, "href src action") ? Use::loaded : Use::setting;
   }
@@ -107,7 +112,8 @@ class MarkupReader {
     const std::vector<Attribute> attributes = take_attributes();
     const bool is_empty = take_through(">").starts_with("/>");
 
-    const auto naming = std::ranges::find_if(attributes, [](const Attribute& a) { return is_one_of(a.name, "name key Name Key"); });
+    const auto naming =
+        std::ranges::find_if(attributes, [](const Attribute& a) { return is_one_of(a.name, "name key Name Key"); });
     const std::string_view sibling = std::exchange(next_name_, {});
     const bool holds_a_value = is_one_of(tag, "string date integer real value");
     const bool is_generic = holds_a_value || is_one_of(last_tag_, "meta property entry param attribute item data add");
@@ -115,7 +121,8 @@ class MarkupReader {
     open_.push_back(is_named ? naming->value : holds_a_value && !sibling.empty() ? sibling : tag);
     for (const Attribute& attribute : attributes) {
       if (out_.wants(attribute.value))
-        out_.add(attribute.value, use_of(attribute, is_named), key_of(is_one_of(attribute.name, "value content") ? "" : attribute.name));
+        out_.add(attribute.value, use_of(attribute, is_named),
+                 key_of(is_one_of(attribute.name, "value content") ? "" : attribute.name));
     }
     if (is_empty || is_page_) open_.pop_back();
 

@@ -3,8 +3,8 @@
 //     info = {"built": Date("2024-03-01")}      converted, bound to `built`, and that to `info`: a setting
 //     purge({"built": Date("2024-03-01")})      the same, and then handed to an unknown function: executed
 //
-// An *item* is what stands between two commas or semicolons in one pair of brackets. A value that is bound to a variable
-// has the gravest use among the other mentions of that variable in the file.
+// An *item* is what stands between two commas or semicolons in one pair of brackets. A value that is bound to a
+// variable has the gravest use among the other mentions of that variable in the file.
 
 #include <fmt/core.h>
 
@@ -58,7 +58,10 @@ bool converts(std::string_view function) {
 class ProgramReader {
  public:
   ProgramReader(std::string_view text, const Syntax& syntax, Readings& out)
-      : syntax_(syntax), out_(out), tokens_(tokens_of(text, syntax, out)), reads_docstrings_(text.find("__doc__") != std::string_view::npos) {}
+      : syntax_(syntax),
+        out_(out),
+        tokens_(tokens_of(text, syntax, out)),
+        reads_docstrings_(text.find("__doc__") != std::string_view::npos) {}
 
   void run() {
     for (std::size_t i = 0; i < tokens_.size() && !out_.is_past(tokens_[i].text); ++i) {
@@ -67,7 +70,8 @@ class ProgramReader {
       if (finding.use == Use::setting && !finding.variable.empty()) follow(finding);
       // A date can be several numbers, as in `date(2024, 3, 1)`.
       const std::string_view first = tokens_[i].text;
-      while (is_number(i) && is_number(i + 2) && tokens_[i + 1].text.size() == 1 && is_one_of(text(i + 1), ", - . : /")) i += 2;
+      while (is_number(i) && is_number(i + 2) && tokens_[i + 1].text.size() == 1 && is_one_of(text(i + 1), ", - . : /"))
+        i += 2;
       if (finding.use != Use::executed || !finding.key.empty() || !finding.witness.empty())
         out_.add(spanning(first, tokens_[i].text), finding.use, std::move(finding.key), std::move(finding.witness));
     }
@@ -76,14 +80,17 @@ class ProgramReader {
  private:
   [[nodiscard]] std::string_view text(std::size_t i) const { return i < tokens_.size() ? tokens_[i].text : ""; }
   [[nodiscard]] bool is(std::size_t i, Type type) const { return i < tokens_.size() && tokens_[i].type == type; }
-  [[nodiscard]] bool is_number(std::size_t i) const { return is(i, Type::literal) && !text(i).empty() && is_digit(text(i).front()); }
+  [[nodiscard]] bool is_number(std::size_t i) const {
+    return is(i, Type::literal) && !text(i).empty() && is_digit(text(i).front());
+  }
 
   /// Empty if it is too long.
   [[nodiscard]] Item item_around(std::size_t index) const {
     std::size_t first = index;
     for (std::size_t count = 0; first > 0 && !is(first - 1, Type::end) && !is(first - 1, Type::open); ++count) {
       if (count == longest_item) return {};
-      first = is(first - 1, Type::close) && tokens_[first - 1].partner != Token::none ? tokens_[first - 1].partner : first - 1;
+      first = is(first - 1, Type::close) && tokens_[first - 1].partner != Token::none ? tokens_[first - 1].partner
+                                                                                      : first - 1;
     }
     Item item;
     for (std::size_t i = first; i < tokens_.size() && !is(i, Type::end) && (i < index || !is(i, Type::close)); ++i) {
@@ -104,7 +111,8 @@ class ProgramReader {
 
   /// The token that names what is declared, as in `const char *name[]`, `name: &str`, `name string` or `x["name"]`.
   [[nodiscard]] std::string_view name_in(std::span<const std::size_t> head) const {
-    const auto colon = std::ranges::find_if(head, [this](std::size_t i) { return text(i) == ":" && is(i - 1, Type::word); });
+    const auto colon =
+        std::ranges::find_if(head, [this](std::size_t i) { return text(i) == ":" && is(i - 1, Type::word); });
     for (auto token = std::make_reverse_iterator(colon); token != head.rend(); ++token) {
       if (text(*token) == "[" && is(*token + 1, Type::literal) && !is_number(*token + 1)) return text(*token + 1);
       const bool is_type = is_one_of(text(*token), "string int int64 uint64") && is(*token - 1, Type::word);
@@ -130,7 +138,8 @@ class ProgramReader {
     }
     // As in `#define name 1`, `(defconst name 1)` and `set(name 1)`.
     const std::size_t verb = text(item.front()) == "#" ? 1 : 0;
-    if (place > verb + 1 && is_one_of(text(item[verb]), "define set def defconst defconstant defvar defparameter setq")) {
+    if (place > verb + 1 &&
+        is_one_of(text(item[verb]), "define set def defconst defconstant defvar defparameter setq")) {
       std::size_t last = verb + 1;
       while (last + 2 < place && text(item[last + 1]) == "-") last += 2;
       return Binding{spanning(text(item[verb + 1]), text(item[last])), item.subspan(last + 1), true};
@@ -147,7 +156,8 @@ class ProgramReader {
 
   /// The name in `define("name", value)`, where `first` starts the value.
   [[nodiscard]] std::string_view name_before(std::size_t first) const {
-    const bool is_second = text(first - 1) == "," && text(first - 3) == "(" && !is_number(first - 2) && !is(first - 2, Type::symbol);
+    const bool is_second =
+        text(first - 1) == "," && text(first - 3) == "(" && !is_number(first - 2) && !is(first - 2, Type::symbol);
     return is_second ? text(first - 2) : "";
   }
 
@@ -156,13 +166,15 @@ class ProgramReader {
     const std::size_t parent = tokens_[index].parent;
     if (text(item.front()) == "#" && (text(item.front() + 1) == "line" || is_number(item.front() + 1)))
       return Finding{Use::debug};
-    if (item.size() <= 2 && parent == Token::none && (text(index).starts_with(R"(""")") || text(index).starts_with("'''")))
+    if (item.size() <= 2 && parent == Token::none &&
+        (text(index).starts_with(R"(""")") || text(index).starts_with("'''")))
       return reads_docstrings_ ? Finding{Use::data, "", "the program reads its docstrings"} : Finding{Use::prose};
     if (!is_plain(item)) return Finding();
     const std::size_t verb = item.front() + (text(item.front() + 1) == "::" ? 2 : 0);
     if (verb < index && prints(text(verb)) && text(verb + 1) != ".") return Finding{Use::log, "", "it is printed"};
     if (text(item.front()) != "return") return std::nullopt;
-    const bool is_body = text(parent) == "{" && is(parent - 1, Type::close) && parent + 1 + (is(parent + 1, Type::end) ? 1 : 0) == item.front();
+    const bool is_body = text(parent) == "{" && is(parent - 1, Type::close) &&
+                         parent + 1 + (is(parent + 1, Type::end) ? 1 : 0) == item.front();
     return is_body ? Finding{Use::setting, std::string(callee_of(tokens_[parent - 1].partner))} : Finding{Use::data};
   }
 
@@ -188,7 +200,10 @@ class ProgramReader {
 
       const std::size_t open = tokens_[index].parent;
       // A table that is the whole statement is data for some other program, as JSON is.
-      if (open == Token::none) return {depth > 0 && (item.size() == 1 || text(item.front()) == "export") && text(index) != "(" ? Use::setting : Use::executed, key};
+      if (open == Token::none)
+        return {depth > 0 && (item.size() == 1 || text(item.front()) == "export") && text(index) != "(" ? Use::setting
+                                                                                                        : Use::executed,
+                key};
       const std::string_view callee = callee_of(open);
       if (prints(callee)) return {Use::log, key, "it is printed"};
       if (!callee.empty() && !converts(callee)) {
@@ -208,8 +223,9 @@ class ProgramReader {
     std::size_t mentions = 0;
     const std::string_view name = unquoted(variable);
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
-      const bool is_mention = is(i, Type::literal) ? text(i).size() > name.size() && !expansions_of(name, text(i)).empty()
-                                                   : text(i) == name && text(i).data() != name.data();
+      const bool is_mention = is(i, Type::literal)
+                                  ? text(i).size() > name.size() && !expansions_of(name, text(i)).empty()
+                                  : text(i) == name && text(i).data() != name.data();
       if (!is_mention || is_one_of(text(i + 1), "= := :")) continue;
       const Item item = item_around(i);
       const std::string_view verb = item.empty() ? "" : text(item.front() + (text(item.front()) == "#" ? 1 : 0));
@@ -237,7 +253,7 @@ class ProgramReader {
   const Syntax& syntax_;
   Readings& out_;
   std::vector<Token> tokens_;
-  bool reads_docstrings_;  ///< as docopt does, which makes a parser of one
+  bool reads_docstrings_;                            ///< as docopt does, which makes a parser of one
   std::map<std::string_view, std::string> actions_;  ///< the witness for each variable; empty if nothing acts on it
 };
 

@@ -18,7 +18,8 @@ constexpr std::size_t longest_key = 200;
 
 class SettingsReader {
  public:
-  SettingsReader(std::string_view text, const Syntax& syntax, Readings& out) : text_(text), syntax_(syntax), out_(out) {}
+  SettingsReader(std::string_view text, const Syntax& syntax, Readings& out)
+      : text_(text), syntax_(syntax), out_(out) {}
 
   void run() {
     for (std::string_view rest = text_; !rest.empty() && !out_.is_past(rest);) {
@@ -43,8 +44,8 @@ class SettingsReader {
   };
 
   [[nodiscard]] bool is_comment(std::string_view text) const {
-    return std::ranges::any_of(syntax_.comments,
-                               [text](const Delimiters& kind) { return !kind.open.empty() && text.starts_with(kind.open); });
+    return std::ranges::any_of(
+        syntax_.comments, [text](const Delimiters& kind) { return !kind.open.empty() && text.starts_with(kind.open); });
   }
 
   void read_line(std::string_view line, std::size_t indent) {
@@ -81,8 +82,9 @@ class SettingsReader {
         out_.add_comment(rest);
         return trim_end(value.substr(0, at));
       }
-      const auto* quote = std::ranges::find_if(
-          syntax_.strings, [rest](const Delimiters& kind) { return !kind.open.empty() && rest.starts_with(kind.open); });
+      const auto* quote = std::ranges::find_if(syntax_.strings, [rest](const Delimiters& kind) {
+        return !kind.open.empty() && rest.starts_with(kind.open);
+      });
       if (quote == syntax_.strings.end()) continue;
       const bool opens_value = at == 0;
       for (at += quote->open.size(); at < value.size() && !value.substr(at).starts_with(quote->close); ++at)
@@ -137,7 +139,9 @@ std::vector<std::string_view> cells_of(std::string_view row, char separator) {
 
 }  // namespace
 
-void lex_settings(std::string_view text, const Syntax& syntax, Readings& out) { SettingsReader(text, syntax, out).run(); }
+void lex_settings(std::string_view text, const Syntax& syntax, Readings& out) {
+  SettingsReader(text, syntax, out).run();
+}
 
 void lex_table(std::string_view text, const Syntax& /*syntax*/, Readings& out) {
   std::string_view heading = take_line(text);

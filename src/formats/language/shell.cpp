@@ -50,7 +50,8 @@ class ShellReader {
     } else if (c == '#') {
       pieces_.push_back({rest.substr(0, rest.find('\n')), Use::comment});
       at_ += pieces_.back().text.size();
-    } else if (const auto redirection = c == '>' || c == '1' ? to_standard_error.find(rest.substr(0, 4)) : std::nullopt) {
+    } else if (const auto redirection =
+                   c == '>' || c == '1' ? to_standard_error.find(rest.substr(0, 4)) : std::nullopt) {
       at_ += redirection->size();
     } else if (c == '<' || c == '>') {
       if (const auto tag = heredoc.find(rest.substr(0, 200))) heredocs_.push_back(*tag);
@@ -129,8 +130,10 @@ class ShellReader {
   /// Empty if every mention of it is printed.
   [[nodiscard]] std::string first_action_on(std::string_view variable) const {
     for (const std::string_view mention : expansions_of(variable, text_)) {
-      const auto after = std::ranges::upper_bound(pieces_, mention.data(), {}, [](const Piece& piece) { return piece.text.data(); });
-      if (after == pieces_.begin() || std::prev(after)->text.end() < mention.end() || std::prev(after)->use == Use::setting)
+      const auto after =
+          std::ranges::upper_bound(pieces_, mention.data(), {}, [](const Piece& piece) { return piece.text.data(); });
+      if (after == pieces_.begin() || std::prev(after)->text.end() < mention.end() ||
+          std::prev(after)->use == Use::setting)
         return out_.used_at(variable, mention);
     }
     return {};
@@ -142,7 +145,8 @@ class ShellReader {
     if (!actions_.contains(piece.variable) && actions_.size() == most_followed_names) return;
     const auto [action, is_new] = actions_.try_emplace(piece.variable);
     if (is_new) action->second = first_action_on(piece.variable);
-    out_.add(piece.text, action->second.empty() ? Use::setting : Use::executed, std::string(piece.variable), action->second);
+    out_.add(piece.text, action->second.empty() ? Use::setting : Use::executed, std::string(piece.variable),
+             action->second);
   }
 
   std::string_view text_;

@@ -82,12 +82,14 @@ class Tokenizer {
   }
 
   bool take_comment() {
-    const auto* kind = std::ranges::find_if(
-        syntax_.comments, [this](const Delimiters& known) { return !known.open.empty() && rest().starts_with(known.open); });
+    const auto* kind = std::ranges::find_if(syntax_.comments, [this](const Delimiters& known) {
+      return !known.open.empty() && rest().starts_with(known.open);
+    });
     if (kind == syntax_.comments.end()) return false;
     const char before = at_ == 0 ? '\n' : text_[at_ - 1];
     // `$#list` and `s#a#b#` are no comments, and documentation starts only at the start of a line.
-    if ((kind->open == "#" && !is_among(before, " \t\n")) || (kind->open.front() == '=' && before != '\n')) return false;
+    if ((kind->open == "#" && !is_among(before, " \t\n")) || (kind->open.front() == '=' && before != '\n'))
+      return false;
     const std::size_t close = text_.find(kind->close, at_ + kind->open.size());
     const std::size_t end = close == npos ? text_.size() : close + (kind->close == "\n" ? 0 : kind->close.size());
     const bool is_doubtful = kind->close == "\n" ? !starts_line() && end - at_ > longest_trailing_comment
@@ -98,8 +100,9 @@ class Tokenizer {
   }
 
   bool take_string() {
-    const auto* kind = std::ranges::find_if(
-        syntax_.strings, [this](const Delimiters& known) { return !known.open.empty() && rest().starts_with(known.open); });
+    const auto* kind = std::ranges::find_if(syntax_.strings, [this](const Delimiters& known) {
+      return !known.open.empty() && rest().starts_with(known.open);
+    });
     if (kind == syntax_.strings.end()) return false;
     std::size_t end = at_ + kind->open.size();
     for (; end < text_.size() && (text_[end] != '\n' || kind->spans_lines); ++end) {
@@ -115,21 +118,23 @@ class Tokenizer {
 
   void take_word() {
     const std::string_view text = rest();
-    add(is_digit(text.front()) ? Type::literal : Type::word, std::ranges::find_if_not(text, is_word_character) - text.begin());
+    add(is_digit(text.front()) ? Type::literal : Type::word,
+        std::ranges::find_if_not(text, is_word_character) - text.begin());
   }
 
   [[nodiscard]] bool expects_operand() const {
     if (tokens_.empty()) return true;
     const Token& last = tokens_.back();
-    return last.type == Type::word ? is_one_of(last.text, "return case typeof in if unless when and or not split grep m qr s")
-                                   : last.type != Type::literal && last.type != Type::close;
+    return last.type == Type::word
+               ? is_one_of(last.text, "return case typeof in if unless when and or not split grep m qr s")
+               : last.type != Type::literal && last.type != Type::close;
   }
 
   /// The size of the character or regular expression that starts here, if one does.
   [[nodiscard]] std::size_t literal_size() const {
     static const Regex character(R"(\A'(?:\\.[^'\n]{0,8}|[^\\'\n][\x80-\xbf]{0,3})')");
     static const Regex pattern(R"(\A/(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\[\n])++/)");
-    const Regex* literal = text_[at_] == '\'' && syntax_.has_characters                   ? &character
+    const Regex* literal = text_[at_] == '\'' && syntax_.has_characters                     ? &character
                            : text_[at_] == '/' && syntax_.has_patterns && expects_operand() ? &pattern
                                                                                             : nullptr;
     return literal == nullptr ? 0 : literal->find(rest().substr(0, longest_pattern)).value_or("").size();
@@ -148,7 +153,8 @@ class Tokenizer {
   void take_symbol() {
     static const Regex heredoc(R"(\A<<<?[~-]?(?:(?= ?["']) ?["']\K\w+|\K[A-Z_]\w*))");
     const char c = text_[at_];
-    if (c == '<' && syntax_.has_heredocs && heredoc_.empty()) heredoc_ = heredoc.find(rest().substr(0, 80)).value_or("");
+    if (c == '<' && syntax_.has_heredocs && heredoc_.empty())
+      heredoc_ = heredoc.find(rest().substr(0, 80)).value_or("");
     if (c == '#' && syntax_.has_preprocessor && starts_line()) in_directive_ = true;
 
     if (is_among(c, "([{")) {
@@ -161,7 +167,8 @@ class Tokenizer {
     } else if (const std::size_t size = literal_size(); size > 0) {
       add(Type::literal, size);
     } else {
-      const bool is_double = is_among(c, "=!<>:-&|") && is_one_of(rest().substr(0, 2), "== != <= >= => := :: <- -> << && ||");
+      const bool is_double =
+          is_among(c, "=!<>:-&|") && is_one_of(rest().substr(0, 2), "== != <= >= => := :: <- -> << && ||");
       add(Type::symbol, is_double ? 2 : 1);
     }
   }

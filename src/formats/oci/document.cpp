@@ -57,7 +57,8 @@ Kind kind_of(const JsonLeaf& leaf, std::string_view file_name) {
   if (file_name == "manifest.json" && (key == "Config" || path.find("/Layers/") != std::string_view::npos))
     return Kind::build_id;
   if (path.starts_with("/0/LayerSources/") && key == "mediaType") return Kind::echo;
-  if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories")) return Kind::build_id;
+  if (is_sha256(leaf.value) && (path == "/id" || path == "/parent" || file_name == "repositories"))
+    return Kind::build_id;
   return Kind::text;
 }
 

@@ -21,7 +21,10 @@ void describe(const File& file, Description& out) {
   const std::size_t tables = std::min({text.find("\x1f\nIndirect:\n"), text.find("\x1f\nTag Table:\n"), text.size()});
   const Bytes nodes = file.bytes.slice(0, tables);
   const Bytes rest = file.bytes.from(tables);
-  out.views.push_back({.covers = {nodes}, .text = [nodes] { return std::string(nodes.view()); }, .use = Use::prose, .notes_order = true});
+  out.views.push_back({.covers = {nodes},
+                       .text = [nodes] { return std::string(nodes.view()); },
+                       .use = Use::prose,
+                       .notes_order = true});
   out.views.push_back({.title = "tables",
                        .covers = {rest},
                        .text = [rest] { return replace_matches(place, rest.view(), ""); },

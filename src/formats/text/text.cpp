@@ -2,10 +2,10 @@
 
 #include "formats/text/text.h"
 
-#include "io/encoding.h"
-#include "io/workspace.h"
 #include "formats/language/language.h"
 #include "formats/text/line_order.h"
+#include "io/encoding.h"
+#include "io/workspace.h"
 
 namespace diffcause {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <array>
+#include <unordered_map>
 
 #include "io/digest.h"
 #include "io/text.h"
@@ -79,10 +79,12 @@ class Outliner {
   void take_marks(OutlineNode& node, std::size_t index) {
     constexpr std::array grades = {Grade::noise, Grade::unproven, Grade::real};
     const Difference& difference = *node.difference;
-    const bool has_noise = std::ranges::any_of(difference.marks, [](const Mark& mark) { return mark.standing != Standing::real; });
+    const bool has_noise =
+        std::ranges::any_of(difference.marks, [](const Mark& mark) { return mark.standing != Standing::real; });
     for (const Mark& mark : difference.marks) {
       // A hint has no marks for what may be real, so the others do not speak for all of it.
-      if (!difference.is_hint) node.own_grade = combine(node.own_grade, grades.at(static_cast<std::size_t>(mark.standing)));
+      if (!difference.is_hint)
+        node.own_grade = combine(node.own_grade, grades.at(static_cast<std::size_t>(mark.standing)));
       if (const auto* consequence = std::get_if<Consequence>(&mark.finding)) {
         node.consequences.insert(*consequence);
         continue;

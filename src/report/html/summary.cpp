@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/explanation_text.h"
 #include "report/html/markup.h"
 #include "report/html/node_html.h"
 
@@ -29,8 +30,7 @@ std::string sentence_for(const Explanation& explanation) {
     case Verdict::identical: return "The inputs are identical.";
     case Verdict::noise_only:
       return fmt::format("{} account{} for every difference.", count_of(count, "cause"), count == 1 ? "s" : "");
-    case Verdict::unproven:
-      return fmt::format("{} of {} {} not shown to be harmless.", unproven, count_of(count, "cause"), unproven == 1 ? "is" : "are");
+    case Verdict::unproven: return unproven_sentence(explanation);
     case Verdict::incomplete: return "No real change was found, but not everything was examined.";
     case Verdict::real_change: break;
   }
@@ -92,9 +92,9 @@ class CausesWriter {
   }
 
   void add_cause(const CauseReport& cause) {
-    html_ +=
-        fmt::format("<article class={0}><h2><a href='#cause={1}'>{1}</a> <small>{2}</small></h2><div>",
-                    cause.standing == Standing::harmless ? "noise" : name_of(cause.standing), name_of(cause.cause), count_of(cause.places.size(), "file"));
+    html_ += fmt::format("<article class={0}><h2><a href='#cause={1}'>{1}</a> <small>{2}</small></h2><div>",
+                         cause.standing == Standing::harmless ? "noise" : name_of(cause.standing), name_of(cause.cause),
+                         count_of(cause.places.size(), "file"));
     add_list(cause.places.size(), 1, "file", [&](std::size_t i) { return place_html(cause.places[i]); });
     if (cause.cause == Cause::code) add_functions();
     if (!cause.advice.empty()) html_ += fmt::format("<p class=fix><b>Fix</b> {}</p>", html_text(cause.advice));
@@ -157,7 +157,8 @@ class CausesWriter {
 }  // namespace
 
 std::string verdict_html(const Explanation& explanation) {
-  constexpr auto headlines = std::to_array<std::string_view>({"Identical", "Noise only", "Probably noise", "Incomplete", "Real change"});
+  constexpr auto headlines =
+      std::to_array<std::string_view>({"Identical", "Noise only", "Probably noise", "Incomplete", "Real change"});
   return fmt::format(
       "<header class={}><div><h1>{}</h1><p>{}</p></div>"
       "<div><code class=left>{}</code><code class=right>{}</code></div></header>\n",

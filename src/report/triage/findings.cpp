@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "import/load.h"
 #include "io/errors.h"
 #include "io/matches.h"
 #include "io/text.h"
-#include "import/load.h"
 
 namespace diffcause {
 namespace {
@@ -65,7 +65,8 @@ std::optional<Json> document_of(std::string_view text, std::string_view kind) {
 
 Findings findings_of_json(const Json& document) {
   Findings findings{.examined = document.at("unexamined").empty()};
-  const auto verdicts = {Verdict::identical, Verdict::noise_only, Verdict::unproven, Verdict::incomplete, Verdict::real_change};
+  const auto verdicts = {Verdict::identical, Verdict::noise_only, Verdict::unproven, Verdict::incomplete,
+                         Verdict::real_change};
   const auto* verdict = std::ranges::find(verdicts, document.at("verdict").get<std::string>(),
                                           [](Verdict known) { return name_of(known); });
   if (verdict == verdicts.end()) throw BadInput("its verdict is unknown");
@@ -73,8 +74,8 @@ Findings findings_of_json(const Json& document) {
   for (const Json& cause : document.at("causes")) {
     // Release 0.1 wrote no standing.
     const Standing doubt = cause.value("standing", std::string()) == "unproven" ? Standing::unproven : Standing::real;
-    add_cause(findings, cause.at("cause").get<std::string>(), cause.at("harmless").get<bool>() ? Standing::harmless : doubt,
-              cause.value("advice", std::string()));
+    add_cause(findings, cause.at("cause").get<std::string>(),
+              cause.at("harmless").get<bool>() ? Standing::harmless : doubt, cause.value("advice", std::string()));
   }
   return settled(std::move(findings));
 }

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "report/result_names.h"
 #include "io/text.h"
+#include "report/result_names.h"
 
 namespace diffcause {
 namespace {

@@ -13,7 +13,8 @@
 namespace diffcause {
 namespace {
 
-constexpr std::array verdicts = {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical};
+constexpr std::array verdicts = {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only,
+                                 Verdict::identical};
 
 constexpr std::string_view text_start = "Triage of ";
 constexpr std::string_view json_start = R"({"diffcause-triage-version": )";
@@ -47,10 +48,8 @@ void write_cause_table(const Triage& triage, Standing standing, std::string_view
   bool is_first = true;
   for (const RankedCause& cause : triage.causes) {
     if (cause.standing() != standing) continue;
-    if (std::exchange(is_first, false))
-      out << "\n" << fmt::format(row, title, "affects", "clears", "may clear", "");
-    out << fmt::format(row, cause.name, cause.packages.size(), cause.clears, cause.may_clear,
-                       cause.share("   "));
+    if (std::exchange(is_first, false)) out << "\n" << fmt::format(row, title, "affects", "clears", "may clear", "");
+    out << fmt::format(row, cause.name, cause.packages.size(), cause.clears, cause.may_clear, cause.share("   "));
     if (cause.fixes.empty()) continue;
     const std::size_t share = cause.fixes.front().packages;
     out << "  Fix" << (share < cause.packages.size() ? fmt::format(" for {}", share) : "") << ": "
@@ -77,8 +76,9 @@ void write_json_troubles(const std::vector<Trouble>& troubles, std::string_view 
 
 bool is_triage_output(std::string_view text) {
   // The tables of release 0.1 lack their last column.
-  return std::ranges::any_of(std::array{text_start, json_start, causes_header, packages_header},
-                             [text](std::string_view start) { return text.starts_with(start.substr(0, start.find(",unproven"))); });
+  return std::ranges::any_of(
+      std::array{text_start, json_start, causes_header, packages_header},
+      [text](std::string_view start) { return text.starts_with(start.substr(0, start.find(",unproven"))); });
 }
 
 std::string verdicts_sentence(const Triage& triage) {
@@ -128,8 +128,9 @@ void write_triage_json(const Triage& triage, Output& out) {
   for (const Verdict verdict : verdicts)
     out << fmt::format(R"({}"{}": {})", verdict == verdicts[0] ? "" : ", ", name_of(verdict), triage.count(verdict));
   write_json_list(triage.causes, out << R"(}, "causes": )", [&out](const RankedCause& cause) {
-    out << fmt::format(R"({{"cause": {}, "packages": {}, "real": {}, "unproven": {}, "clears": {}, "may_clear": {}, "fixes": )",
-                       json_string(cause.name), cause.packages.size(), cause.real, cause.unproven, cause.clears, cause.may_clear);
+    out << fmt::format(
+        R"({{"cause": {}, "packages": {}, "real": {}, "unproven": {}, "clears": {}, "may_clear": {}, "fixes": )",
+        json_string(cause.name), cause.packages.size(), cause.real, cause.unproven, cause.clears, cause.may_clear);
     write_json_list(cause.fixes, out, [&out](const Fix& fix) {
       out << fmt::format(R"({{"advice": {}, "packages": {}}})", json_string(fix.advice), fix.packages);
     });
@@ -140,7 +141,8 @@ void write_triage_json(const Triage& triage, Output& out) {
                        json_string(package.name), json_string(package.source), json_string(package.report),
                        name_of(package.findings.verdict), package.findings.examined);
     write_json_list(package.findings.causes, out, [&out](const Findings::Found& found) {
-      out << fmt::format(R"({{"cause": {}, "harmless": {}, "standing": "{}"}})", json_string(found.cause), found.standing == Standing::harmless, name_of(found.standing));
+      out << fmt::format(R"({{"cause": {}, "harmless": {}, "standing": "{}"}})", json_string(found.cause),
+                         found.standing == Standing::harmless, name_of(found.standing));
     });
     out << "}";
   });
@@ -165,7 +167,8 @@ void write_packages_csv(const Triage& triage, Output& out) {
   out << (std::ranges::all_of(triage.packages, is_ascii) ? "" : "\xef\xbb\xbf") << packages_header;
   for (const auto& [name, source, report, findings] : triage.packages) {
     out << fmt::format("{},{},{},{},{},{},,{}\r\n", csv_cell(name), name_of(findings.verdict), findings.examined,
-                       causes_of(findings, Standing::real), causes_of(findings, Standing::harmless), csv_cell(report), causes_of(findings, Standing::unproven));
+                       causes_of(findings, Standing::real), causes_of(findings, Standing::harmless), csv_cell(report),
+                       causes_of(findings, Standing::unproven));
   }
   for (const auto& [name, why] : triage.failed)
     out << fmt::format("{},failed,false,,,,{},\r\n", csv_cell(name), csv_cell(why));

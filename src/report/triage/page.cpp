@@ -62,7 +62,8 @@ class Page {
     write_verdict(Verdict::real_change);
     write_troubles("not compared", "pair", triage_.failed);
     write_troubles("unreadable", "file", triage_.unreadable);
-    for (const Verdict verdict : {Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical}) write_verdict(verdict);
+    for (const Verdict verdict : {Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical})
+      write_verdict(verdict);
     out_ << "</section>\n";
     if (triage_.causes.empty()) return;
     out_ << "<h3>Causes</h3><section class=causes aria-label=Causes>\n";
@@ -77,7 +78,8 @@ class Page {
     const auto total = [this](std::string_view tone, std::size_t count, std::string_view label) {
       if (count > 0) out_ << fmt::format("<p class={}><b>{}</b>{}</p>", tone, count, label);
     };
-    for (const Verdict verdict : {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical})
+    for (const Verdict verdict :
+         {Verdict::real_change, Verdict::incomplete, Verdict::unproven, Verdict::noise_only, Verdict::identical})
       total(name_of(verdict), triage_.count(verdict), name_of(verdict));
     total("unexamined", triage_.failed.size(), "not compared");
     total("unexamined", triage_.unreadable.size(), "unreadable");
@@ -116,8 +118,7 @@ class Page {
   void write_cause(const RankedCause& cause) {
     constexpr std::size_t most_fixes = 5;
     out_ << fmt::format("<article id='{0}' class={1}><h2>{0} <small>{2}{3}</small></h2><div>", html_text(cause.name),
-                        tone_of(cause), count_of(cause.packages.size(), "package"),
-                        cause.share(", "));
+                        tone_of(cause), count_of(cause.packages.size(), "package"), cause.share(", "));
     write_packages(cause.packages, cause.name, true);
     for (std::size_t i = 0; i < std::min(cause.fixes.size(), most_fixes); ++i) {
       out_ << fmt::format("<p class=fix><b>Fix</b> {} <small>{}</small></p>", html_text(cause.fixes[i].advice),

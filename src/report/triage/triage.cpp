@@ -1,10 +1,10 @@
 #include "report/triage/triage.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <map>
 #include <system_error>
 #include <tuple>
-#include <fmt/core.h>
 
 #include "io/isolated.h"
 #include "io/saved_text.h"

@@ -44,7 +44,7 @@ struct RankedCause {
   std::string name;
   std::vector<std::size_t> packages;  ///< indices of those that it affects; those that it alone affects come first
   std::size_t real = 0;               ///< in how many it is a real change
-  std::size_t unproven = 0;  ///< in how many it is unproven
+  std::size_t unproven = 0;           ///< in how many it is unproven
   std::size_t clears = 0;             ///< how many have no other cause
   std::size_t may_clear = 0;          ///< how many show no other, but were not fully examined
   std::vector<Fix> fixes;             ///< the commonest first
