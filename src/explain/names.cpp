@@ -111,7 +111,10 @@ std::optional<Tie> Names::tie_of_text(const Subject& subject, const Surroundings
   const auto fits = [&around](const Banner& banner) {
     return banner.before.found_in(around.before) && (!banner.after || banner.after->found_in(around.after));
   };
-  if (std::ranges::any_of(subject.banners, fits)) return Tie::named;
+  // A setting that holds a comment is a pattern or a template for some other text.
+  static const Regex quotes_comment(R"(<!--|/\*|^\s*(?:#|//) )");
+  if (std::ranges::any_of(subject.banners, fits))
+    return around.use == Use::setting && quotes_comment.found_in(around.before) ? Tie::suggested : Tie::named;
   const std::optional<std::string_view> name = label.find(around.before);
   return name ? std::optional(tie_of_name(subject, *name, around.use)) : std::nullopt;
 }

@@ -36,6 +36,9 @@ TEST(TextRules, TimesInTheUsualSpellings) {
            {"Tue 14 Nov 2023 10:13:20 PM UTC", "Thu 04 Jan 2024 03:04:05 AM UTC"},
            {"Nov 14 2023 at 22:13:20", "Jan  4 2024 at 03:04:05"},
            {"22:13:20 Nov 14 2023", "03:04:05 Jan  4 2024"},
+           {"Tue Nov 14 22:13:20 UTC 2023", "Wed Nov 15 12:13:21 LINT 2023"},
+           {"Tue Nov 14 2023 22:13:20 GMT+0000 (Coordinated Universal Time)",
+            "Tue Jun 17 2025 14:30:00 GMT+0200 (Mitteleuropäische Sommerzeit)"},
            {"November 2023", "May 2024"},
            {"November 14th, 2023", "March 1st, 2024"},
            {"14-Nov-23", "09-Jan-24"},
@@ -127,6 +130,7 @@ TEST(TextRules, Hosts) {
   expect_standings({
       {"Linux aspen 6.1.0-18-amd64 #1 SMP Debian 6.1.76-1 (2024-02-01) x86_64",
        "Linux oak 5.10.0-9-amd64 #2 SMP Debian 5.10.70-1 (2021-09-30) x86_64", "harmless build-host", "a.log"},
+      {"uname -r = 6.1.0-13-amd64", "uname -r = 6.1.0-37-amd64", "harmless build-host", "config.log"},
       {"platform: Linux-6.1.0-18-amd64", "platform: Linux-6.12.9-generic", "harmless build-host", "a.log"},
       {"os.version=6.1.0-18-amd64", "os.version=6.12.9-generic", "real content"},
       {"BUILD_HOST = \"aspen\"", "BUILD_HOST = \"oak.example.org\"", "harmless build-host", "version.py"},

@@ -73,11 +73,12 @@ TEST(Comments, ThatAProgramReadsAreNotInert) {
                                       fmt::format(fmt::runtime(text), "2025-09-15")));
   };
   EXPECT_EQ(standings("a.sh", "# Last updated: {}\nusage \"$0\""), "harmless timestamp");
-  EXPECT_EQ(standings("a.sh", "# Last updated: {}\nmine=$(sed -n 2p \"$0\")"), "unproven timestamp");
+  EXPECT_EQ(standings("a.sh", "# Generated: {}\nmine=$(sed -n 2p \"$0\")"), "unproven timestamp");
   EXPECT_EQ(standings("a.sh", "#SBATCH --begin={}"), "real content");
   EXPECT_EQ(standings("a.py", "\"\"\"Since {}.\"\"\"\nmain()"), "harmless timestamp");
   EXPECT_EQ(standings("a.py", "\"\"\"--since [default: {}]\"\"\"\ndocopt(__doc__)"), "unproven timestamp");
   EXPECT_EQ(standings("a.php", "<?php\n/**\n * @Cache(expires=\"{}\")\n */"), "real content");
+  EXPECT_EQ(standings("a.xml", "<a><![CDATA[<!-- generated {} -->]]></a>"), "unproven timestamp");
   EXPECT_EQ(standings("a.php", "<?php\n/* created on {} */\n?>\n<h1>A</h1>"), "harmless timestamp");
 }
 

@@ -37,7 +37,7 @@ void Readings::add_comment(std::string_view piece) {
   if (directive.found_in(piece)) {
     add(piece, Use::executed, "", "it is in a directive that only looks like a comment");
   } else if (reads_itself()) {
-    add(piece, Use::data, "", "it is in a comment of a script that reads its own text");
+    add(piece, Use::tested, "", "it is in a comment of a script that reads its own text");
   } else {
     add(piece, Use::comment);
   }
