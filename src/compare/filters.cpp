@@ -149,6 +149,8 @@ bool excludes_command(const Filters& filters, std::string_view command) {
                              [command](const Regex& pattern) { return pattern.found_in(command); });
 }
 
+Gap filtered_gap() { return {Gap::Reason::filter, "A filter left out some differences."}; }
+
 bool excludes_name(const Filters& filters, const std::string& name) {
   return std::ranges::any_of(filters.excluded_names, [&name](const std::string& pattern) {
     return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;

@@ -10,7 +10,7 @@
 
 namespace diffcause {
 
-inline Gap filtered_gap() { return {Gap::Reason::filter, "A filter left out some differences."}; }
+Gap filtered_gap();
 
 bool excludes_name(const Filters& filters, const std::string& name);
 bool excludes_command(const Filters& filters, std::string_view command);

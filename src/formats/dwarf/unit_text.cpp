@@ -224,7 +224,7 @@ class UnitPrinter {
     const auto [known, is_new] = labels_.try_emplace(entry.addr);
     std::string& label = known->second;
     if (!is_new) return label;
-    label = "<";
+    label += '<';
     for (std::size_t step = 0; step < longest_type_chain; ++step) {
       if (step > 0) label += ' ';
       if (const std::string_view name = string_of(entry, DW_AT_name); !name.empty()) {
