@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "compare/fields.h"
 #include "diff/rework.h"
@@ -58,6 +59,8 @@ bool is_member_metadata(const Change& change) {
   return !change.member.empty() && std::ranges::count(kinds, change.kind) != 0;
 }
 
+constexpr std::string_view masked = "[masked]";
+
 class TreeFilter {
  public:
   TreeFilter(const Filters& filters, std::size_t context_lines) : filters_(filters), context_lines_(context_lines) {}
@@ -103,8 +106,30 @@ class TreeFilter {
 
   [[nodiscard]] std::string mask(std::string_view line) const {
     std::string text(line);
-    for (const Regex& pattern : filters_.masks) text = replace_matches(pattern, text, "[masked]");
+    for (const Regex& pattern : filters_.masks) text = replace_matches(pattern, text, masked);
     return text;
+  }
+
+  /// Each passage keeps to its part of the text.
+  void mask_value(std::string& text, Reading& reading) const {
+    for (const Regex& pattern : filters_.masks) {
+      // The end of each match, and where that is after masking.
+      std::map<std::size_t, std::size_t> ends{{0, 0}};
+      for (const std::string_view match : all_matches(pattern, text)) {
+        const auto [before, after] = *ends.rbegin();
+        const std::size_t begin = position_in(text, match);
+        ends[begin + match.size()] = after + (begin - before) + masked.size();
+      }
+      const auto move = [&ends](std::size_t& at) {
+        const auto [before, after] = *std::prev(ends.upper_bound(at));
+        if (at != std::string::npos) at = after + (at - before);
+      };
+      for (Passage& passage : reading) {
+        move(passage.begin);
+        move(passage.end);
+      }
+      text = replace_matches(pattern, text, masked);
+    }
   }
 
   bool apply_masks(Difference& node) const {
@@ -115,6 +140,11 @@ class TreeFilter {
     std::erase_if(node.changes, [this](const Change& change) {
       return change.left && change.right && mask(*change.left) == mask(*change.right);
     });
+    for (Change& change : node.changes) {
+      if (change.kind != Kind::text) continue;
+      if (change.left) mask_value(*change.left, change.sites.left.reading);
+      if (change.right) mask_value(*change.right, change.sites.right.reading);
+    }
     return true;
   }
 

@@ -21,7 +21,7 @@ class Origins {
       for (const JudgedFile* file : build) keep_graver(in_files_[file->file->node], gravest);
     }
     // Backwards, so that a file is complete before the one around it hears of it.
-    for (auto judged = files.rbegin(); judged != files.rend(); ++judged) tell_parent(*judged->file);
+    for (std::size_t i = files.size(); i-- > 0;) tell_parent(*files[i].file);
   }
 
   [[nodiscard]] const Claim* in_file(const ChangedFile& file) const { return lookup(in_files_, file.node); }

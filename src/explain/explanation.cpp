@@ -16,7 +16,7 @@ constexpr std::size_t most_places = 10'000;
 std::string where_of(const Claim& claim) {
   const Difference& node = *claim.at.node;
   const std::string& field = claim.at.change().name;
-  const std::string view(view_name(claim));
+  std::string view(view_name(claim));
   if (field.empty()) return view;
   if (node.role != Difference::Role::view && !view.empty()) return view + ", " + field;
   return node.name.empty() ? field : view;

@@ -7,14 +7,18 @@ namespace {
 
 ChangedFile member_of(const ChangedFile& parent, Difference& node) {
   ChangedFile file{.path = parent.path,
-                   .name = node.left_title,
+                   .names = {node.left_title, node.right_title},
                    .formats = node.format + " " + parent.formats,
                    .node = &node,
                    .parent = &parent};
   // A file on disk is titled with its whole path.
   const bool is_on_disk = parent.node->format == "directory";
   file.path.emplace_back(is_on_disk ? base_name(node.left_title) : node.left_title);
-  if (is_on_disk) file.name = (parent.parent != nullptr ? parent.name + "/" : "") + file.path.back();
+  if (!is_on_disk) return file;
+  const auto below = [&parent](const std::string& folder, std::string_view title) {
+    return (parent.parent != nullptr ? folder + "/" : "") + std::string(base_name(title));
+  };
+  file.names = {below(parent.names.left, node.left_title), below(parent.names.right, node.right_title)};
   return file;
 }
 
@@ -43,7 +47,9 @@ bool ChangedFile::is_compiled() const {
 
 std::deque<ChangedFile> changed_files(Difference& root) {
   std::deque<ChangedFile> files;
-  files.push_back({.name = std::string(base_name(root.left_title)), .formats = root.format, .node = &root});
+  files.push_back({.names = {std::string(base_name(root.left_title)), std::string(base_name(root.right_title))},
+                   .formats = root.format,
+                   .node = &root});
   collect(root, files.front(), files);
   return files;
 }

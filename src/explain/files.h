@@ -24,7 +24,7 @@ struct Located {
 struct ChangedFile {
   Path path;
   /// With the folders that its container gives it, but never those above the inputs.
-  std::string name;
+  Sides<std::string> names;
   /// Its own format and then those around it, with spaces between them.
   std::string formats;
   Difference* node = nullptr;

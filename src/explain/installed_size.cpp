@@ -28,7 +28,7 @@ const ChangedFile* package_of(const ChangedFile* file) {
 
 bool lists_installed_files(const ChangedFile& file, const ChangedFile* package) {
   const bool is_part = file.parent == package || (file.parent != nullptr && file.parent->parent == package);
-  return is_part && file.node->format == "tar" && base_name(file.name).starts_with("data.tar");
+  return is_part && file.node->format == "tar" && base_name(file.names.left).starts_with("data.tar");
 }
 
 }  // namespace

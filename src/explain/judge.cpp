@@ -18,10 +18,15 @@ constexpr std::size_t most_edits = 200;
 
 bool is_text(const Change& change) { return change.kind == Kind::text || change.kind == Kind::member_name; }
 
+Sides<Names> names_of(const ChangedFile& file, const Evidence& evidence) {
+  const bool is_made_by_build = file.is_compiled() || evidence.records_build_time(file);
+  return {{file.names.left, is_made_by_build}, {file.names.right, is_made_by_build}};
+}
+
 class FileJudge {
  public:
   FileJudge(const ChangedFile& file, const Evidence& evidence)
-      : file_(file), evidence_(evidence), names_(file, evidence.records_build_time(file)) {}
+      : file_(file), evidence_(evidence), names_(names_of(file, evidence)) {}
 
   JudgedFile run() {
     JudgedFile result{&file_};
@@ -30,6 +35,12 @@ class FileJudge {
           std::find_if(first, file_.changes.end(), [first](const Located& at) { return at.node != first->node; });
       std::ranges::move(judge_node({first, last}), std::back_inserter(result.claims));
       first = last;
+    }
+    // Any edit leaves some lines, such as braces, in other places, and a new key changes the sequence of keys.
+    if (std::ranges::find(result.claims, Finding(Cause::content), &Claim::finding) != result.claims.end()) {
+      std::erase_if(result.claims, [](const Claim& claim) {
+        return claim.is(Cause::content_order) && !is_text(claim.at.change()) && claim.at.change().name.empty();
+      });
     }
     return result;
   }
@@ -45,13 +56,8 @@ class FileJudge {
     }
     if (changes.front().node->is_hint) std::erase_if(claims, [](const Claim& claim) { return claim.is_real(); });
     const auto edit = std::ranges::find(claims, Finding(Cause::content), &Claim::finding);
-    if (edit == claims.end()) return claims;
-    if (is_translation(changes))
+    if (edit != claims.end() && is_translation(changes))
       return {claim_about(file_, edit->at, Cause::locale, unproven("the text is in another language"))};
-    // Any edit leaves some lines, such as braces, in other places.
-    std::erase_if(claims, [](const Claim& claim) {
-      return claim.at.change().kind == Kind::significant_order && claim.at.change().name.empty();
-    });
     return claims;
   }
 
@@ -71,7 +77,7 @@ class FileJudge {
 
   const ChangedFile& file_;
   const Evidence& evidence_;
-  const Names names_;
+  const Sides<Names> names_;
   std::size_t edits_ = 0;
 };
 
@@ -102,9 +108,7 @@ std::vector<JudgedFile> judge_files(const std::deque<ChangedFile>& files, Eviden
 void diagnose_fields(JudgedFile& file) {
   for (Claim& claim : file.claims) {
     if (!claim.is_cause() || claim.diagnosis != nullptr) continue;
-    claim.diagnosis =
-        &diagnose(std::get<Cause>(claim.finding), {situation_of(claim, claim.values.left, claim.values.left),
-                                                   situation_of(claim, claim.values.right, claim.values.right)});
+    claim.diagnosis = &diagnose(std::get<Cause>(claim.finding), situations_of(claim, claim.values));
   }
 }
 

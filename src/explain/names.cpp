@@ -80,20 +80,20 @@ Meaning meaning_of(std::string_view name, const Subject& subject, const Words& o
 
 }  // namespace
 
-Names::Names(const ChangedFile& file, bool records_build_time) {
+Names::Names(std::string_view path, bool is_made_by_build) {
   static const Regex configures(R"((?:^|/)etc/|\.(?:conf|service)$)");
   static const Regex describes_build(
       R"((?i)(?:build|pkg)[-_.]?(?:info|meta|stamp|record)[^/]*$|(?:^|/)git\.properties$)");
   static const Regex made_by_build(
       R"((?i)\.h(?:pp|h)?$|(?:^|/)_*(?:\w+[-_])?version_*(?:\.\w+)?$|(?:^|/)_+build\w*\.\w+$)");
-  if (configures.found_in(file.name)) {
+  if (configures.found_in(path)) {
     purpose_ = Purpose::configures;
-  } else if (describes_build.found_in(file.name)) {
+  } else if (describes_build.found_in(path)) {
     purpose_ = Purpose::describes_build;
-  } else if (records_build_time || file.is_compiled() || made_by_build.found_in(file.name)) {
+  } else if (is_made_by_build || made_by_build.found_in(path)) {
     purpose_ = Purpose::made_by_build;
   }
-  for (std::string& word : words_of(file.name)) own_words_.insert(std::move(word));
+  for (std::string& word : words_of(path)) own_words_.insert(std::move(word));
 }
 
 Tie Names::tie(Cause subject, const Surroundings& around) const {

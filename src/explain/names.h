@@ -10,7 +10,8 @@ namespace diffcause {
 /// Reads the names and banners of one file, to learn whether they say that a value records the build.
 class Names {
  public:
-  Names(const ChangedFile& file, bool records_build_time);
+  /// `is_made_by_build` if the file is compiled, or is known to record the time of its build.
+  Names(std::string_view path, bool is_made_by_build);
 
   /// `key` is the name that the value is bound to. The texts around the value reach to the ends of its passage.
   struct Surroundings {

@@ -46,16 +46,20 @@ Context context_of(const Change& change, const Site& site, std::string_view text
   return context;
 }
 
-Situation situation_of(const Claim& claim, std::string_view text, std::string_view span) {
-  return {.format = claim.file->node->format,
-          .within = claim.file->formats,
-          .file = claim.file->name,
-          .member = claim.at.change().member,
-          .view = view_name(claim),
-          .key = claim.at.change().name,
-          .before = last_part(text_before(text, span)),
-          .value = span,
-          .after = text_after(text, span).substr(0, longest_context)};
+Sides<Situation> situations_of(const Claim& claim, const Sides<std::string_view>& spans) {
+  const auto side = [&claim](std::string_view file, std::string_view text, std::string_view span) {
+    return Situation{.format = claim.file->node->format,
+                     .within = claim.file->formats,
+                     .file = file,
+                     .member = claim.at.change().member,
+                     .view = view_name(claim),
+                     .key = claim.at.change().name,
+                     .before = last_part(text_before(text, span)),
+                     .value = span,
+                     .after = text_after(text, span).substr(0, longest_context)};
+  };
+  return {side(claim.file->names.left, claim.values.left, spans.left),
+          side(claim.file->names.right, claim.values.right, spans.right)};
 }
 
 std::string_view view_name(const Claim& claim) {

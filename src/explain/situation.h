@@ -16,8 +16,8 @@ struct Context {
 /// Where a span crosses several passages, the gravest use counts.
 Context context_of(const Change& change, const Site& site, std::string_view text, std::string_view span);
 
-/// What a diagnosis may ask about one side of a claim. `span` is a part of `text`, the whole value.
-Situation situation_of(const Claim& claim, std::string_view text, std::string_view span);
+/// What a diagnosis may ask about a claim. `spans` are parts of its values.
+Sides<Situation> situations_of(const Claim& claim, const Sides<std::string_view>& spans);
 
 /// What the explanation calls the view or part that shows a change.
 std::string_view view_name(const Claim& claim);

@@ -17,7 +17,7 @@ struct Candidate {
 
 class Walk {
  public:
-  Walk(const ChangedFile& file, const Located& at, const Names& names, const Evidence& evidence)
+  Walk(const ChangedFile& file, const Located& at, const Sides<Names>& names, const Evidence& evidence)
       : whole_(claim_about(file, at, Cause::content, real())), names_(names), evidence_(evidence) {}
 
   std::vector<Claim> run() {
@@ -83,8 +83,10 @@ class Walk {
                                   context_of(change, change.sites.right, whole_.values.right, candidate.spans.right)};
     const Context& graver = contexts.left.passage.use < contexts.right.passage.use ? contexts.right : contexts.left;
     const Cause cause = std::get<Cause>(candidate.finding);
-    claim.diagnosis = &diagnose(cause, {situation(candidate, &Spans::left, contexts.left),
-                                        situation(candidate, &Spans::right, contexts.right)});
+    Sides<Situation> situations = situations_of(whole_, candidate.spans);
+    add_reading(situations.left, candidate, contexts.left);
+    add_reading(situations.right, candidate, contexts.right);
+    claim.diagnosis = &diagnose(cause, situations);
     const SpanFacts facts{.cause = cause,
                           .use = graver.passage.use,
                           .witness = graver.witness,
@@ -103,19 +105,16 @@ class Walk {
     return claim;
   }
 
-  [[nodiscard]] Situation situation(const Candidate& candidate, std::string_view Spans::* side,
-                                    const Context& context) const {
-    Situation result = situation_of(whole_, whole_.values.*side, candidate.spans.*side);
-    result.shape = candidate.shape != nullptr ? std::string_view(candidate.shape->id) : "known";
-    result.use = use_names.at(static_cast<std::size_t>(context.passage.use));
-    result.key = context.passage.key;
-    return result;
+  static void add_reading(Situation& situation, const Candidate& candidate, const Context& context) {
+    situation.shape = candidate.shape != nullptr ? std::string_view(candidate.shape->id) : "known";
+    situation.use = use_names.at(static_cast<std::size_t>(context.passage.use));
+    situation.key = context.passage.key;
   }
 
   [[nodiscard]] Tie tie(const Candidate& candidate, const Sides<Context>& contexts) const {
     const Cause subject = candidate.shape != nullptr ? candidate.shape->subject : std::get<Cause>(candidate.finding);
-    Tie by_name = names_.tie(subject, contexts.left.passage);
-    if (by_name != Tie::none) by_name = std::min(by_name, names_.tie(subject, contexts.right.passage));
+    Tie by_name = names_.left.tie(subject, contexts.left.passage);
+    if (by_name != Tie::none) by_name = std::min(by_name, names_.right.tie(subject, contexts.right.passage));
     const bool is_known =
         candidate.shape == nullptr || (subject == Cause::timestamp && evidence_.are_build_days(candidate.spans));
     return std::max(by_name, is_known ? Tie::evidence : Tie::none);
@@ -127,13 +126,13 @@ class Walk {
   }
 
   Claim whole_;  ///< what holds if the change is an ordinary edit
-  const Names& names_;
+  const Sides<Names>& names_;
   const Evidence& evidence_;
 };
 
 }  // namespace
 
-std::vector<Claim> explain_spans(const ChangedFile& file, const Located& at, const Names& names,
+std::vector<Claim> explain_spans(const ChangedFile& file, const Located& at, const Sides<Names>& names,
                                  const Evidence& evidence) {
   return Walk(file, at, names, evidence).run();
 }

@@ -51,6 +51,7 @@ Explanation explain_example(View example, std::string_view cause) {
   }
   Difference root{.left_title = "package", .role = Difference::Role::file, .format = text(example["within"], "folder")};
   root.children.push_back({.left_title = text(example["file"], "file"),
+                           .right_title = text(example["file"], "file"),
                            .role = Difference::Role::file,
                            .format = text(example["format"]),
                            .changes = {change}});

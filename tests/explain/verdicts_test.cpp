@@ -78,8 +78,17 @@ TEST(Comments, ThatAProgramReadsAreNotInert) {
   EXPECT_EQ(standings("a.py", "\"\"\"Since {}.\"\"\"\nmain()"), "harmless timestamp");
   EXPECT_EQ(standings("a.py", "\"\"\"--since [default: {}]\"\"\"\ndocopt(__doc__)"), "unproven timestamp");
   EXPECT_EQ(standings("a.php", "<?php\n/**\n * @Cache(expires=\"{}\")\n */"), "real content");
-  EXPECT_EQ(standings("a.xml", "<a><![CDATA[<!-- generated {} -->]]></a>"), "unproven timestamp");
+  EXPECT_EQ(standings("a.xml", "<end><![CDATA[<!-- generated {} -->]]></end>"), "unproven timestamp");
   EXPECT_EQ(standings("a.php", "<?php\n/* created on {} */\n?>\n<h1>A</h1>"), "harmless timestamp");
+}
+
+TEST(Markup, OnlyAPageIsProse) {
+  EXPECT_EQ(standings_of(explain_texts("a.xml", "<table><tr><td>2024-03-01</td></tr></table>",
+                                       "<table><tr><td>2025-09-15</td></tr></table>")),
+            "harmless timestamp");
+  EXPECT_EQ(standings_of(explain_texts("a.xml", "<table><purge>2024-03-01</purge></table>",
+                                       "<table><purge>2025-09-15</purge></table>")),
+            "real content");
 }
 
 TEST(Banners, EndWhereTheSentenceTurnsToSomethingElse) {
@@ -128,6 +137,22 @@ TEST_F(Verdicts, DiagnosesListEveryChangeWithItsGround) {
   sh(R"(mkdir l r; printf '# %s\nBUILD_DATE = "%s"\n' 2024-03-0{1,1} >l/a.py; printf '# %s\nBUILD_DATE = "%s"\n' 2025-09-1{5,5} >r/a.py)");
   EXPECT_EQ(query("l/a.py r/a.py", "[(.causes[0].places | length), (.diagnoses[] | .id, .left_out, .places[].ground)]"),
             R"([1,"timestamp",0,"inert","recorded"])");
+}
+
+TEST_F(Verdicts, BothNamesOfAFileCount) {
+  sh("echo host=aspen >buildinfo.ini; echo host=birch >client.ini");
+  EXPECT_EQ(verdict("buildinfo.ini client.ini"), "real-change: content");
+  EXPECT_EQ(verdict("client.ini buildinfo.ini"), "real-change: content");
+}
+
+TEST_F(Verdicts, TheOrderOfKeysCountsBesideNoise) {
+  sh(R"(echo '{"a": 1, "b": 2, "built": "2024-03-01"}' >a.json; echo '{"b": 2, "a": 1, "built": "2025-09-15"}' >b.json)");
+  EXPECT_EQ(verdict("a.json b.json"), "unproven: content-order timestamp");
+}
+
+TEST_F(Verdicts, WhatIsMaskedIsNotJudged) {
+  sh("echo 'run 1 # built 2024-03-01' >a.sh; echo 'run 2345 # built 2025-09-15' >b.sh");
+  EXPECT_EQ(verdict("--diff-mask 'run [0-9]+' a.sh b.sh"), "incomplete: timestamp");
 }
 
 TEST_F(Verdicts, AStoredManifestLosesOnlyItsDigests) {

@@ -147,12 +147,13 @@ void read_back(const std::function<void(Output&)>& write) {
   Output out("report");
   write(out);
   out.flush();
-  require(explain(load_report("report")).verdict != Verdict::identical, "a stored report lost its difference");
+  Difference stored = load_report("report");
+  require(explain(stored).verdict != Verdict::identical, "a stored report lost its difference");
 }
 
 void compare_wholly(std::string_view input) {
   const auto flag = [input](unsigned bit) { return (input.size() >> bit & 1U) != 0; };
-  const Difference root =
+  Difference root =
       compare(pair_from(input), {.force_details = flag(0), .absent_is_empty = flag(1), .illustrate = true});
   if (root.empty()) return;
   require(explain(root).verdict != Verdict::identical, "unequal inputs were called identical");

@@ -253,6 +253,7 @@ class StringFollower::Trail {
       std::erase_if(values, [&](const auto& entry) { return is_among(entry.first, effects.overwritten); });
     }
     std::vector<Argument> arguments;
+    arguments.reserve(convention_.argument_registers.size());
     for (const unsigned reg : convention_.argument_registers)
       arguments.push_back({{Type::reg, reg}, values[{Type::reg, reg}]});
     for (Cell place{Type::stack, convention_.first_stack_argument + stack_offset}; values.contains(stack.fixed(place));

@@ -95,6 +95,7 @@ void add_other_certificates(CMS_ContentInfo* message, Asn1Object& object) {
   const int count = sk_X509_num(all.get());
   STACK_OF(CMS_SignerInfo)* signers = CMS_get0_SignerInfos(message);
   std::vector<X509*> others;
+  others.reserve(std::max(count, 0));
   for (int i = 0; i < count; ++i) others.push_back(sk_X509_value(all.get(), i));
   for (int i = 0; i < std::min(sk_CMS_SignerInfo_num(signers), longest_chain); ++i) {
     auto link = std::ranges::find_if(others, [&](X509* certificate) {

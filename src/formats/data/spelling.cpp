@@ -72,8 +72,9 @@ void describe_pretty(const File& file, PrettyFile pretty, std::string_view names
   // Beside other changes, this is all that shows of another order.
   std::string unsorted = shared->unsorted_names;
   std::erase(unsorted, '\n');
-  out.views.push_back({.kind = Kind::echo,
+  out.views.push_back({.kind = Kind::content_order,
                        .text = [unsorted] { return unsorted; },
+                       .objection = shared->against_order,
                        .summary = fmt::format("The sequence of {} differs.", names)});
   out.views.push_back({.title = "spelling", .kind = Kind::serialization, .fields = [shared] {
                          Fields fields = shared->spelling;

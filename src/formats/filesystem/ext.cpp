@@ -215,14 +215,13 @@ class TreeReader {
         if (volume_.checksums().fit_block(directory.number, volume_.inode(directory.number), covered.view(),
                                           entry.from(8)))
           used.push_back(entry);
-      } else if (number == 0) {
+      } else if (number == 0 || (name == "." && number == directory.number) ||
+                 (name == ".." && number == directory.parent)) {
+        // Its name and type stay, to be compared.
         used.push_back(entry.slice(0, 6));
       } else if (name != "." && name != "..") {
         entries.push_back({image::child_path(directory.path, name), number, directory.number, entry.at(7)});
         used.push_back(entry.slice(0, 8 + name.size()));
-      } else if (number == (name == "." ? directory.number : directory.parent)) {
-        // Its name and type stay, to be compared.
-        used.push_back(entry.slice(0, 6));
       }
     }
     image::note(oddities, "unread bytes of its entries", image::unused_text(bytes, used));

@@ -279,8 +279,9 @@ class ImageReader {
       }
       const Bytes record = visit(extent.slice(offset, extent.at(offset)));
       offset += record.size();
+      ++index;
       // The first two records are `.` and `..`, which only repeat others, except for the root's `.`.
-      if (++index <= 2 && record.at(32) == 1 && record.at(name_start) == index - 1 && !entries.empty()) {
+      if (index <= 2 && record.at(32) == 1 && record.at(name_start) == index - 1 && !entries.empty()) {
         check_repeat(read_record(record, path, is_joliet), entries[index == 1 ? self : entries[self].parent],
                      fmt::format("{}{}/{}", is_joliet ? "Joliet " : "", path, index == 1 ? "." : ".."));
         continue;

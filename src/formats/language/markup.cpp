@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/language/language.h"
+#include "io/matches.h"
 #include "io/regex.h"
 #include "io/text.h"
 
@@ -22,17 +23,26 @@ struct Attribute {
   std::string_view value;
 };
 
+/// A page says what it is. A fragment of one has only HTML's elements, since data can have a `<table>` too.
+bool is_page(std::string_view text) {
+  static const Regex first_tag(R"(<(?!\?|!--)[^>]*>)");
+  static const Regex says_so(R"((?i)^<(?:html|!doctype +(?:html|article|book|refentry))[\s>])");
+  static const Regex tag_name(R"(<\K[A-Za-z][\w:.-]*)");
+  const auto is_html = [](std::string_view name) {
+    return is_one_of(
+        lower_case(name),
+        "a article b blockquote body br code dd div dl dt em footer form h1 h2 h3 h4 h5 h6 head header hr i "
+        "img input li link main meta nav ol p pre script section small span strong style table tbody td th "
+        "thead time title tr tt ul");
+  };
+  const std::string_view start = text.substr(0, 4096);
+  return says_so.found_in(first_tag.find(start).value_or("")) ||
+         (!start.starts_with("<?xml") && std::ranges::all_of(all_matches(tag_name, start), is_html));
+}
+
 class MarkupReader {
  public:
-  MarkupReader(std::string_view text, Readings& out) : rest_(text), out_(out) {
-    static const Regex page(
-        R"((?i)<(?:!doctype +)?(?:html|article|book|refentry|body|div|p|h[1-6]|footer|meta|script|span|table|input|a)[\s>])");
-    static const Regex first_tag(R"(<(?!\?|!--)[^>]*>)");
-    const std::string_view start = text.substr(0, 4096);
-    const std::string_view tag = first_tag.find(start).value_or("");
-    is_page_ = (tag.empty() || page.found_in(tag)) &&
-               (!start.starts_with("<?xml") || tag.find("html") != npos || tag.starts_with("<!"));
-  }
+  MarkupReader(std::string_view text, Readings& out) : rest_(text), out_(out), is_page_(is_page(text)) {}
 
   void run() {
     while (!rest_.empty() && !out_.is_past(rest_)) {
@@ -136,7 +146,7 @@ class MarkupReader {
 
   std::string_view rest_;
   Readings& out_;
-  bool is_page_ = false;
+  bool is_page_;
   std::vector<std::string_view> open_;  ///< the names of the elements around; a page needs none
   std::string last_tag_;
   std::string_view next_name_;
