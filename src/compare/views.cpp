@@ -109,7 +109,7 @@ void compare_lines(const View& view, const Sides<const View*>& views, const Side
 
   if (text_differs && !view.summary.empty()) {
     node.comments.push_back(view.summary);
-    if (node.changes.empty())
+    if (view.text && node.changes.empty())
       node.changes.push_back({.kind = view.kind, .left = sides.left.text, .right = sides.right.text});
   } else if (text_differs) {
     compare_text(views, sides, graver(views.left->kind, views.right->kind), scope, node);

@@ -150,6 +150,13 @@ TEST_F(Verdicts, TheOrderOfKeysCountsBesideNoise) {
   EXPECT_EQ(verdict("a.json b.json"), "unproven: content-order timestamp");
 }
 
+TEST_F(Verdicts, TheOrderOfMd5sumsIsNoise) {
+  build_debs(10, 10);
+  sh(R"(export SOURCE_DATE_EPOCH=1; touch a/y; (cd a; md5sum x.sh y >DEBIAN/md5sums); dpkg-deb --root-owner-group -b a a.deb
+        (cd a; md5sum y x.sh >DEBIAN/md5sums); dpkg-deb --root-owner-group -b a b.deb)");
+  EXPECT_EQ(verdict("a.deb b.deb"), "noise-only: content-order");
+}
+
 TEST_F(Verdicts, WhatIsMaskedIsNotJudged) {
   sh("echo 'run 1 # built 2024-03-01' >a.sh; echo 'run 2345 # built 2025-09-15' >b.sh");
   EXPECT_EQ(verdict("--diff-mask 'run [0-9]+' a.sh b.sh"), "incomplete: timestamp");
