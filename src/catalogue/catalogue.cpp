@@ -48,7 +48,7 @@ Enum chosen(std::string_view name, std::span<const std::string_view> names) {
 
 class Loader {
  public:
-  [[nodiscard]] Catalogue load() const {
+  Catalogue load() {
     Catalogue all{.words = vocabulary()};
     for (const View entry : items(document_["shape"])) all.shapes.push_back(shape(entry));
     for (const View entry : items(document_["diagnosis"])) {
@@ -77,18 +77,21 @@ class Loader {
     return source;
   }
 
-  [[nodiscard]] std::optional<Pattern> optional_pattern(View view) const {
-    return view ? std::optional(Pattern(expanded(view))) : std::nullopt;
+  /// Equal patterns are compiled once.
+  Pattern pattern(const std::string& source) { return patterns_.try_emplace(source, source).first->second; }
+
+  std::optional<Pattern> optional_pattern(View view) {
+    return view ? std::optional(pattern(expanded(view))) : std::nullopt;
   }
 
-  [[nodiscard]] Shape shape(View entry) const {
+  Shape shape(View entry) {
     constexpr auto checks = std::to_array<std::string_view>(
         {"none", "one-moment", "replaced-folder", "drawn", "unrelated", "one-number", "same-items"});
     constexpr auto needs = std::to_array<std::string_view>({"nothing", "inert", "name"});
     return {.id = text(entry["id"]),
             .cause = chosen<Cause>(text(entry["cause"]), cause_names),
             .subject = chosen<Cause>(entry["subject"].value_or(text(entry["cause"])), cause_names),
-            .pattern = Pattern(expanded(entry["pattern"])),
+            .pattern = pattern(expanded(entry["pattern"])),
             .unless = optional_pattern(entry["unless"]),
             .check = chosen<Shape::Check>(text(entry["check"]), checks),
             .needs = chosen<Shape::Needs>(text(entry["needs"]), needs),
@@ -96,7 +99,7 @@ class Loader {
             .reach = entry["reach"].value_or(usual_reach)};
   }
 
-  [[nodiscard]] Diagnosis diagnosis(View entry) const {
+  Diagnosis diagnosis(View entry) {
     struct Field {
       std::string_view name;
       std::string_view Situation::* member;
@@ -125,14 +128,14 @@ class Loader {
       if (!condition) continue;
       const std::string source = expanded(condition);
       result.conditions.push_back(
-          {field.member, Pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source)});
+          {field.member, pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source)});
     }
     if (const toml::table* when = entry["when"].as_table(); when != nullptr && when->size() != result.conditions.size())
       throw std::invalid_argument("the diagnosis " + result.id + " has an unknown condition");
     return result;
   }
 
-  [[nodiscard]] Vocabulary vocabulary() const {
+  Vocabulary vocabulary() {
     Vocabulary words;
     const auto learn = [&words](View view) {
       const std::vector<std::string> list = word_list(view);
@@ -150,7 +153,7 @@ class Loader {
       Subject subject{learn(entry["nouns"]), learn(entry["prepositions"]), learn(entry["hints"]),
                       entry["selects"].value_or(false)};
       for (const View banner : items(entry["banners"]))
-        subject.banners.push_back({Pattern(expanded(banner["before"])), optional_pattern(banner["after"])});
+        subject.banners.push_back({pattern(expanded(banner["before"])), optional_pattern(banner["after"])});
       words.subjects.emplace(chosen<Cause>(text(entry["cause"]), cause_names), std::move(subject));
     }
     // The French for Tuesday, `mar.`, is not March.
@@ -163,6 +166,7 @@ class Loader {
   }
 
   const toml::table document_ = toml::parse(catalogue_text());
+  std::map<std::string, Pattern> patterns_;
 };
 
 }  // namespace

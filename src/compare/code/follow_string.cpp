@@ -118,9 +118,15 @@ class StringFollower::Trail {
 
  private:
   [[nodiscard]] Effects effects_at(std::size_t index) const {
+    // The references of one function are followed one after the other, mostly through the same instructions.
+    constexpr std::size_t most_kept = 4096;
+    auto& decoded = follower_.decoded_;
     const std::size_t start = function_.start(index);
-    return effects_of(binary_.program, function_.bytes.view().substr(start, function_.start(index + 1) - start),
-                      !function_.references_of(index).empty());
+    if (const auto known = decoded.find(function_.address + start); known != decoded.end()) return known->second;
+    if (decoded.size() == most_kept) decoded.clear();
+    return decoded[function_.address + start] =
+               effects_of(binary_.program, function_.bytes.view().substr(start, function_.start(index + 1) - start),
+                          !function_.references_of(index).empty());
   }
 
   void note(Use use, std::string_view what, std::string key = {}) {

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "compare/code/binary.h"
 #include "formats/code/effects.h"
@@ -40,6 +41,7 @@ class StringFollower {
 
   Binary& binary_;
   CallingConvention convention_;
+  std::unordered_map<std::uint64_t, Effects> decoded_;  ///< by address
   std::size_t steps_left_ = 4'000'000;
 };
 

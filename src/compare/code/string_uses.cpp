@@ -112,10 +112,11 @@ class MentionFinder {
       return true;
     // A distance counts from the end of its instruction, which up to four more bytes put off.
     constexpr std::uint64_t slack = 4;
-    const std::uint64_t low =
-        std::min(strings_.begin()->first, pointers_.empty() ? UINT64_MAX : pointers_.begin()->first);
+    const Range strings{strings_.begin()->first, strings_.rbegin()->first + strings_.rbegin()->second.size()};
+    const Range pointers = pointers_.empty() ? Range() : Range{pointers_.begin()->first, pointers_.rbegin()->first + 1};
     const auto is_wanted = [&](std::uint64_t target) {
-      if (target + slack < low || target > program.sections.back().end()) return false;
+      const auto is_near = [target](const Range& range) { return target + slack >= range.begin && target < range.end; };
+      if (!is_near(strings) && !is_near(pointers)) return false;
       const auto string = strings_.lower_bound(target);
       const auto pointer = pointers_.lower_bound(target);
       return !text_at(target).empty() || (string != strings_.end() && string->first <= target + slack) ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "io/text.h"
 
@@ -71,13 +72,18 @@ std::string_view plain_name(std::string_view name) {
 
 const LibraryFunction* find_library_function(std::string_view symbol) {
   const std::string_view name = plain_name(symbol);
-  const auto matches = [name](std::string_view known) {
+  static const auto by_name = [] {
+    std::map<std::string_view, const LibraryFunction*> all;
+    for (const Family& family : families) {
+      for (const std::string_view known : split(family.names, ' ')) all.emplace(known, &family.function);
+    }
+    return all;
+  }();
+  const auto found = std::ranges::find_if(by_name, [name](const auto& entry) {
+    const std::string_view known = entry.first;
     return known.ends_with('*') ? name.starts_with(known.substr(0, known.size() - 1)) : name == known;
-  };
-  for (const Family& family : families) {
-    if (std::ranges::any_of(split(family.names, ' '), matches)) return &family.function;
-  }
-  return nullptr;
+  });
+  return found != by_name.end() ? found->second : nullptr;
 }
 
 bool never_returns(std::string_view symbol) {
