@@ -23,7 +23,8 @@ class Walk {
   std::vector<Claim> run() {
     std::vector<Claim> claims;
     for (Parting parting = Parting::after(whole_.values, {0, 0}); !parting.is_at_end();) {
-      std::optional<Claim> claim = best_claim(parting);
+      std::optional<Claim> claim = best_claim(parting, candidates(parting));
+      if (!claim) claim = best_claim(parting, shapes_at(parting, true));
       if (!claim) {
         // What only looked like noise before an edit was part of that edit.
         std::erase_if(claims, [](const Claim& earlier) { return earlier.ruling.standing == Standing::unproven; });
@@ -37,8 +38,7 @@ class Walk {
   }
 
  private:
-  std::optional<Claim> best_claim(const Parting& parting) {
-    std::vector<Candidate> all = candidates(parting);
+  std::optional<Claim> best_claim(const Parting& parting, std::vector<Candidate> all) {
     std::ranges::stable_sort(all, std::greater(), [&parting](const Candidate& candidate) {
       const Sides<std::size_t> ends = parting.ends_of(candidate.spans);
       return ends.left + ends.right;
@@ -60,7 +60,15 @@ class Walk {
   [[nodiscard]] std::vector<Candidate> candidates(const Parting& parting) const {
     std::vector<Candidate> all;
     for (const Evidence::Sighting& known : evidence_.sightings(parting)) all.push_back({known.finding, known.spans});
+    std::ranges::move(shapes_at(parting, false), std::back_inserter(all));
+    return all;
+  }
+
+  /// Shapes that can matter anywhere are a last resort, which also spares most texts the search for long lists.
+  static std::vector<Candidate> shapes_at(const Parting& parting, bool matters) {
+    std::vector<Candidate> all;
     for (const Shape& shape : catalogue().shapes) {
+      if (shape.matters != matters) continue;
       std::optional<Spans> spans = parting.matching(shape.pattern.regex(), shape.reach);
       if (spans) spans = apply_check(shape.check, *spans);
       if (!spans || (shape.unless && (shape.unless->found_in(spans->left) || shape.unless->found_in(spans->right))))

@@ -82,6 +82,10 @@ TEST(Comments, ThatAProgramReadsAreNotInert) {
   EXPECT_EQ(standings("a.php", "<?php\n/* created on {} */\n?>\n<h1>A</h1>"), "harmless timestamp");
 }
 
+TEST(Comments, CanFollowAByteOrderMark) {
+  EXPECT_EQ(standings_of(explain_texts("a.ini", "\uFEFF; 2024-03-01\r", "\uFEFF; 2025-09-15\r")), "harmless timestamp");
+}
+
 TEST(Markup, OnlyAPageIsProse) {
   EXPECT_EQ(standings_of(explain_texts("a.xml", "<table><tr><td>2024-03-01</td></tr></table>",
                                        "<table><tr><td>2025-09-15</td></tr></table>")),

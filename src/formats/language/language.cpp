@@ -126,6 +126,8 @@ const Language* listing(std::string_view item, std::string_view Language::* list
   return found != languages.end() ? found : nullptr;
 }
 
+std::string_view without_mark(std::string_view text) { return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0); }
+
 const Language* by_content(std::string_view text) {
   static const Regex interpreter(R"(\A#! *\S*?/(?:env +(?:-\S+ +)*)?\K[A-Za-z]+(?=[\d.]*(?:\s|\z)))");
   struct Sign {
@@ -140,8 +142,7 @@ const Language* by_content(std::string_view text) {
       {Regex(R"((?m)\A(?:[.'].*\n|\n)*?(?:[.']\\"|\.(?:TH|Dd|Dt) ))"), "document"},
       {Regex(R"((?m)\A(?:#.*\n|\r?\n)*\[(?:Desktop Entry|Unit|Service|Timer|Socket|Mount)\]\r?$)"), "settings"},
   });
-  std::string_view start = text.substr(0, 4096);
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
+  const std::string_view start = without_mark(text).substr(0, 4096);
   if (const Language* language = listing(interpreter.find(start).value_or(""), &Language::interpreters))
     return language;
   const auto* sign = std::ranges::find_if(signs, [start](const Sign& known) { return known.start.found_in(start); });
@@ -190,7 +191,7 @@ const Language& language_of(std::string_view path, std::string_view text) {
 decltype(View::read) read_as(const Language& language) {
   return [&language](std::string_view whole, std::span<const Range> ranges) {
     Readings readings(whole, ranges);
-    if (language.lex != nullptr) language.lex(whole, *language.syntax, readings);
+    if (language.lex != nullptr) language.lex(without_mark(whole), *language.syntax, readings);
     return readings.finish(language.rest);
   };
 }
