@@ -70,7 +70,7 @@ void describe_pretty(const File& file, PrettyFile pretty, std::string_view names
                        .notes_order = true,
                        .only_alone = true});
   // Beside other changes, this is all that shows of another order.
-  const std::string unsorted(trim_end(shared->unsorted_names, "\n"));
+  std::string unsorted(trim_end(shared->unsorted_names, "\n"));
   out.views.push_back({.kind = Kind::content_order,
                        .text = [unsorted] { return unsorted; },
                        .objection = shared->against_order,
