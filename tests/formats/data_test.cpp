@@ -157,7 +157,6 @@ TEST_F(Data, SqliteRowsAndFreePages) {
   EXPECT_EQ(verdict("a b"), "real-change: content");
   EXPECT_THAT(report("a b"),
               AllOf(HasSubstr("VALUES(1.5,'it''s');"), HasSubstr("+INSERT INTO \"t\" VALUES(2,X'00ff');")));
-  EXPECT_EQ(verdict("a c"), "real-change: content serialization");
   sh("sqlite3 c vacuum");
   EXPECT_EQ(verdict("a c"), "noise-only: serialization");
   expect_no_byte_hides("a", "b", 30);

@@ -5,6 +5,7 @@
 
 #include "formats/elf/image.h"
 #include "formats/elf/strings.h"
+#include "io/matches.h"
 #include "io/workspace.h"
 #include "support/sandbox.h"
 
@@ -60,6 +61,15 @@ class Elf : public Sandbox {
     throw std::out_of_range(std::string(part_of_title));
   }
 
+  /// The views follow binutils 2.40. Later releases know the names of a few more constants, and list RELR in another
+  /// way.
+  [[nodiscard]] std::string comparable(const std::string& text) const {
+    static const Regex respelled(
+        R"(LLVM_ADDRSIG +|LOOS\+0xfff4c03 +|(?:ARM_)?EXIDX +(?=0x)|\((?:Processor Specific: 7000000[013]|DT_X86_64_PLT\w*)\) +)"
+        R"(|Relocation section '\.relr\.dyn'(?:.+\n)+)");
+    return has_same_binutils_ ? text : replace_matches(respelled, text, "");
+  }
+
   /// Holds each view that is titled with a command against that command. Of a hex dump, the rows are tested elsewhere.
   void expect_same_as_tools(const std::string& name) {
     const Description description = describe(read(name));
@@ -68,7 +78,7 @@ class Elf : public Sandbox {
       if (!each.title.ends_with(" {}")) continue;
       const std::string expected = run(each.title.substr(0, each.title.size() - 2) + name).out;
       if (each.text) {
-        EXPECT_EQ(each.text(), expected) << name << ": " << each.title;
+        EXPECT_EQ(comparable(each.text()), comparable(expected)) << name << ": " << each.title;
         continue;
       }
       const Dump dump = each.dump();
@@ -101,6 +111,8 @@ class Elf : public Sandbox {
       if (after.views.size() != before.views.size()) return true;
       for (std::size_t i = 0; i < before.views.size(); ++i) {
         const View& each = before.views[i];
+        // Views are paired by their titles.
+        if (each.title != after.views[i].title) return true;
         const bool reads_it = touches(each.covers, offset) || touches(each.depends_on, offset);
         if (reads_it && each.kind != Kind::echo && rendering(each) != rendering(after.views[i])) return true;
       }
@@ -112,6 +124,7 @@ class Elf : public Sandbox {
 
  private:
   Workspace workspace_;
+  bool has_same_binutils_ = sh("readelf --version").find(" 2.40\n") != std::string::npos;
 };
 
 TEST_F(Elf, PrintsWhatTheToolsDoForPrograms) {

@@ -62,8 +62,8 @@ std::string long_name(const std::vector<Bytes>& parts, Fields& oddities) {
 /// Whether these entries are the long name of `entry`. If they are not, systems show the short name.
 bool is_long_name_of(const std::vector<Bytes>& parts, const Bytes& entry) {
   std::uint8_t sum = 0;
-  for (const unsigned char byte : entry.slice(0, 11).unsigned_view())
-    sum = static_cast<std::uint8_t>(std::rotr(sum, 1) + byte);
+  const Bytes short_name = entry.slice(0, 11);
+  for (const unsigned char byte : short_name.unsigned_view()) sum = static_cast<std::uint8_t>(std::rotr(sum, 1) + byte);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Bytes& part = parts[i];
     if (part.at(0) != ((parts.size() - i) | (i == 0 ? 0x40U : 0)) || part.at(12) != 0 || part.at(13) != sum ||
