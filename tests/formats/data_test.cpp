@@ -157,6 +157,8 @@ TEST_F(Data, SqliteRowsAndFreePages) {
   EXPECT_EQ(verdict("a b"), "real-change: content");
   EXPECT_THAT(report("a b"),
               AllOf(HasSubstr("VALUES(1.5,'it''s');"), HasSubstr("+INSERT INTO \"t\" VALUES(2,X'00ff');")));
+  sh(R"sh(cp a d; sqlite3 d "pragma secure_delete=off; create table u(x); insert into u values(randomblob(9000)); drop table u")sh");
+  EXPECT_EQ(verdict("a d"), "real-change: content serialization");
   sh("sqlite3 c vacuum");
   EXPECT_EQ(verdict("a c"), "noise-only: serialization");
   expect_no_byte_hides("a", "b", 30);
