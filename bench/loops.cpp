@@ -113,7 +113,7 @@ int main(int count, char** words) {
   RegisterBenchmark("printable strings", diffcause::printable_strings);
   RegisterBenchmark("addresses in x86 code", diffcause::addresses_in_x86_code);
   RegisterBenchmark("lines to hunks", diffcause::lines_to_hunks);
-  RegisterBenchmark("hunks to causes", diffcause::changes_to_causes);
+  RegisterBenchmark("changes to causes", diffcause::changes_to_causes);
   RegisterBenchmark("hunks to text", diffcause::hunks_to_text);
   benchmark::Initialize(&count, words);
   benchmark::RunSpecifiedBenchmarks();
