@@ -142,6 +142,8 @@ TEST_F(Elf, PrintsWhatTheToolsDoForLibraries) {
   sh(link_library);
   expect_same_as_tools("library.so");
   EXPECT_THAT(view(describe(read("library.so")), "--relocs").text(), HasSubstr(".relr.dyn"));
+  // From 2.44 on, binutils comes without gold.
+  if (run("command -v ld.gold").status != 0) return;
   sh("gcc -shared -fPIC -fuse-ld=gold library.c -o gold.so");
   expect_same_as_tools("gold.so");
 }
