@@ -22,7 +22,11 @@ constexpr std::size_t most_damage_notes = 10;
 
 template <typename T>
 void append(std::vector<T>& to, std::vector<T> items) {
-  std::ranges::move(items, std::back_inserter(to));
+  if (to.empty()) {
+    to = std::move(items);
+  } else {
+    to.insert(to.end(), std::move_iterator(items.begin()), std::move_iterator(items.end()));
+  }
 }
 
 void add_once(std::vector<std::string>& comments, std::string comment) {

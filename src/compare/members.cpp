@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <iterator>
-#include <map>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
@@ -13,6 +11,7 @@
 #include "compare/failures.h"
 #include "compare/files.h"
 #include "compare/observer.h"
+#include "compare/outcomes.h"
 #include "compare/pairing.h"
 #include "compare/portraits.h"
 #include "compare/r_databases.h"
@@ -29,14 +28,6 @@ namespace {
 // that they hold, and how many comparisons a waiting thread can start on top of each other.
 constexpr std::uint64_t batch_bytes = 8 * mebibyte;
 constexpr std::size_t batch_pairs = 1024;
-
-/// What one pair, or one member without a partner, contributes.
-struct Outcome {
-  Difference node;
-  FieldChanges changes;
-  std::vector<MemberDigest> digests;
-  Sides<std::optional<Portrait>> portrait;
-};
 
 Fields fields_of(const std::function<Fields()>& fields) { return fields ? fields() : Fields(); }
 
@@ -109,15 +100,7 @@ class MemberComparison {
     if (skipped_some_) survive(container, [this] { scope_.options.deadline.check(); });
 
     (has_listing_ ? results.changes.shown : results.changes.unshown) = std::move(moved_folders_);
-    for (auto& [place, outcome] : outcomes_) {
-      databases_.settle(place, outcome.node);
-      results.any_filtered = results.any_filtered || (outcome.node.empty() && !outcome.node.gaps.empty());
-      if (!outcome.node.empty()) results.nodes.push_back(std::move(outcome.node));
-      results.changes.append(std::move(outcome.changes));
-      if (outcome.portrait.left) container.portraits.left.push_back(*std::move(outcome.portrait.left));
-      if (outcome.portrait.right) container.portraits.right.push_back(*std::move(outcome.portrait.right));
-      std::ranges::move(outcome.digests, std::back_inserter(results.digests));
-    }
+    outcomes_.move_to(databases_, results, container);
     for (std::vector<Change>* changes : {&results.changes.shown, &results.changes.unshown}) {
       for (Change& change : *changes) census_.judge(change);
     }
@@ -224,12 +207,12 @@ class MemberComparison {
       for_each_index(order.size(), [&](std::size_t i) {
         Job job = std::exchange(running_[order[i]], {});
         Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
-        if (outcome.node.empty() && outcome.node.gaps.empty() && outcome.changes.shown.empty() &&
-            outcome.changes.unshown.empty())
-          return;
         for (MemberDigest& digest : outcome.digests) digest.member = (job.left ? job.left : job.right)->name;
-        const std::scoped_lock lock(mutex_);
-        outcomes_.emplace(job.place, std::move(outcome));
+        outcomes_.add(job.place, std::move(outcome));
+        // What was set aside on disk has been read for the last time.
+        for (const std::optional<Member>* member : {&job.left, &job.right}) {
+          if (*member) (*member)->bytes.release();
+        }
       });
     });
   }
@@ -328,8 +311,7 @@ class MemberComparison {
   std::vector<Job> batch_;
   std::uint64_t bytes_since_batch_ = 0;
   std::vector<Job> running_;
-  std::mutex mutex_;
-  std::map<std::size_t, Outcome> outcomes_;  ///< by place, so that the threads' timing does not show
+  Outcomes outcomes_;
   std::atomic<bool> skipped_some_ = false;
   TaskGroup tasks_;
 };

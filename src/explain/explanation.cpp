@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "catalogue/catalogue.h"
 #include "explain/accounts.h"
 #include "explain/judge.h"
 #include "explain/situation.h"
 #include "explain/versions.h"
-#include "io/tasks.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -45,7 +45,7 @@ std::string renamed_file(const Claim& claim) {
   return is_rename ? claim.file->inside.left + std::string(without_dot(*change.right)) : "";
 }
 
-Place place_of(const Claim& claim) {
+Place place_of(const Claim& claim, std::shared_ptr<const Path> path) {
   const Change& change = claim.at.change();
   // Of long values, keep the part around the span, or where they start to differ.
   const auto excerpt = [&claim](const std::optional<std::string>& value, std::string_view span) {
@@ -54,8 +54,12 @@ Place place_of(const Claim& claim) {
     const std::size_t start = at > longest_evidence / 2 ? at - longest_evidence / 4 : 0;
     return std::string(trim_end(std::string_view(*value).substr(start, longest_evidence), "\n"));
   };
-  Place place{claim.file->path, where_of(claim), excerpt(change.left, claim.values.left),
-              excerpt(change.right, claim.values.right), claim.ruling};
+  Place place{std::move(path),
+              change.member,
+              where_of(claim),
+              excerpt(change.left, claim.values.left),
+              excerpt(change.right, claim.values.right),
+              claim.ruling};
   if (std::string why = why_unread(claim); !why.empty()) {
     place.ruling.why = std::move(why);
     place.is_opaque = change.kind != Kind::text || !std::ranges::all_of(place.left + place.right, is_printable_ascii);
@@ -67,7 +71,6 @@ Place place_of(const Claim& claim) {
   for (const Passage& passage : change.sites.left.reading) {
     if (passage.key.find("%s") != std::string::npos) place.printed_by = passage.key;
   }
-  if (!change.member.empty()) place.path.push_back(change.member);
   return place;
 }
 
@@ -107,6 +110,8 @@ std::vector<Count> accounts_of(const Claims& claims) {
 
 class Tally {
  public:
+  explicit Tally(std::deque<Place>& places) : all_places_(places) {}
+
   void add(const JudgedFile& file) {
     for (const Claim& claim : file.claims) {
       if (const auto* consequence = std::get_if<Consequence>(&claim.finding)) {
@@ -120,31 +125,55 @@ class Tally {
     }
   }
 
-  /// Returns the id of the place of each claim that has one among the files of a diagnosis.
-  std::map<const Claim*, std::size_t> finish(Explanation& explanation) {
-    std::map<const Claim*, std::size_t> ids;
-    run_both([&] { ids = add_diagnoses(explanation); }, [&] { add_causes(explanation); });
+  void finish(Explanation& explanation) {
+    add_diagnoses(explanation);
+    add_causes(explanation);
     for (auto& [what, report] : consequences_) explanation.consequences.push_back(std::move(report));
-    return ids;
+  }
+
+  /// Of its place, if that is among the files of a diagnosis.
+  [[nodiscard]] std::optional<std::size_t> id_of(const Claim& claim) const {
+    const auto found = known_.find(&claim);
+    return found != known_.end() && found->second.is_file ? std::optional(found->second.place->id) : std::nullopt;
   }
 
  private:
+  struct Known {
+    Place* place = nullptr;
+    bool is_file = false;
+  };
+
+  Place new_place(const Claim& claim) {
+    std::shared_ptr<const Path>& path = paths_[claim.file];
+    if (!path) path = std::make_shared<const Path>(claim.file->path);
+    return place_of(claim, path);
+  }
+
+  Places places_of(std::span<const Claim* const> claims) {
+    Places places;
+    places.reserve(claims.size());
+    for (const Claim* claim : claims) {
+      Known& known = known_[claim];
+      if (known.place == nullptr) known.place = &all_places_.emplace_back(new_place(*claim));
+      places.emplace_back(*known.place);
+    }
+    return places;
+  }
+
   void add_causes(Explanation& explanation) {
     for (auto& [cause, claims] : causes_) {
       put_gravest_first(claims);
       const Claim& first = *claims.front();
       CauseReport report{cause, standing_of(&first),
                          (first.accounted_by != nullptr ? first.accounted_by : first.diagnosis)->fix};
-      const Claims gravest = one_for_each_file(claims);
-      report.places.reserve(gravest.size());
-      for (const Claim* claim : gravest) report.places.push_back(place_of(*claim));
+      report.places = places_of(one_for_each_file(claims));
       explanation.causes.push_back(std::move(report));
     }
     std::ranges::stable_sort(explanation.causes, std::greater(), &CauseReport::standing);
   }
 
-  std::map<const Claim*, std::size_t> add_diagnoses(Explanation& explanation) {
-    std::map<const Claim*, std::size_t> ids;
+  void add_diagnoses(Explanation& explanation) {
+    std::size_t next_id = 0;
     for (auto& [key, claims] : diagnoses_) {
       put_gravest_first(claims);
       const std::size_t count = std::min(claims.size(), most_places);
@@ -154,25 +183,30 @@ class Tally {
       report.accounts_for = accounts_of(accounted_[report.diagnosis]);
       for (auto& [version, file] : versions_in(claims))
         report.versions.push_back({std::move(version), file->path, file->full_names.left});
-      for (std::size_t i = 0; i < count; ++i) report.places.push_back(place_of(*claims[i]));
+      report.places = places_of(std::span(claims).first(count));
       const Claims gravest = one_for_each_file(claims);
-      report.files.reserve(gravest.size());
-      for (const Claim* claim : gravest)
-        report.files.emplace_back(place_of(*claim)).id = ids.emplace(claim, ids.size()).first->second;
+      report.files = places_of(gravest);
+      for (const Claim* claim : gravest) {
+        Known& known = known_[claim];
+        known.place->id = next_id++;
+        known.is_file = true;
+      }
       explanation.diagnoses.push_back(std::move(report));
     }
     std::ranges::stable_sort(explanation.diagnoses, std::greater(), &DiagnosisReport::standing);
-    return ids;
   }
 
   void add_consequence(Consequence what, const Claim& claim) {
     ConsequenceReport& report = consequences_.try_emplace(what, ConsequenceReport{what}).first->second;
     report.verified = report.verified && claim.is_verified;
     if (++report.count > most_places) return;
-    ConsequencePlace& place = report.places.emplace_back(ConsequencePlace{place_of(claim), claim.is_verified});
-    if (claim.parent != nullptr) place.parent.emplace(std::get<Cause>(claim.parent->finding), place_of(*claim.parent));
+    ConsequencePlace& place = report.places.emplace_back(ConsequencePlace{new_place(claim), claim.is_verified});
+    if (claim.parent != nullptr) place.parent.emplace(std::get<Cause>(claim.parent->finding), new_place(*claim.parent));
   }
 
+  std::deque<Place>& all_places_;
+  std::unordered_map<const Claim*, Known> known_;
+  std::unordered_map<const ChangedFile*, std::shared_ptr<const Path>> paths_;
   std::map<Cause, Claims> causes_;
   std::map<std::pair<Cause, std::string_view>, Claims> diagnoses_;
   std::map<const Diagnosis*, Claims> accounted_;
@@ -237,6 +271,12 @@ Verdict verdict_of(const Explanation& explanation) {
 
 }  // namespace
 
+Path Place::path() const {
+  Path whole = file_path ? *file_path : Path();
+  if (!member.empty()) whole.push_back(member);
+  return whole;
+}
+
 std::vector<const DiagnosisReport*> diagnoses_of(Cause cause, const Explanation& explanation) {
   std::vector<const DiagnosisReport*> found;
   for (const DiagnosisReport& report : explanation.diagnoses) {
@@ -256,25 +296,25 @@ Explanation explain(Difference& root, const Deadline& deadline, std::span<const 
 
   std::deque<ChangedFile> files = changed_files(root);
   std::vector<JudgedFile> judged = judge(files, deadline);
-  Tally tally;
+  Tally tally(*explanation.places);
   for (JudgedFile& file : judged) {
     for (Claim& claim : file.claims) claim.accepted_by = rule_for(claim, rules);
     tally.add(file);
     add_functions(*file.file, explanation.functions);
     add_unexamined(*file.file, rules, explanation.unexamined);
   }
-  const std::map<const Claim*, std::size_t> ids = tally.finish(explanation);
-  for (const JudgedFile& file : judged) {
-    for (const Claim& claim : file.claims) {
-      const auto id = ids.find(&claim);
-      claim.at.node->marks.push_back({claim.at.index, claim.finding, claim.ruling.standing,
-                                      id != ids.end() ? std::optional(id->second) : std::nullopt,
-                                      claim.accepted_by != nullptr});
+  tally.finish(explanation);
+  for (JudgedFile& file : judged) {
+    for (const Claim& claim : std::exchange(file.claims, {})) {
+      std::vector<Mark>& marks = claim.at.node->marks;
+      if (marks.empty()) marks.reserve(claim.at.node->changes.size());
+      marks.push_back(
+          {claim.at.index, claim.finding, claim.ruling.standing, tally.id_of(claim), claim.accepted_by != nullptr});
     }
   }
   // The inputs differ, so something must account for that.
   if (explanation.causes.empty() && explanation.unexamined.empty()) {
-    const std::vector<Place> places = {{.where = "no cause was found"}};
+    const Places places = {explanation.places->emplace_back(Place{.where = "no cause was found"})};
     explanation.causes.push_back({.cause = Cause::content, .places = places});
     explanation.diagnoses.push_back({.diagnosis = &catalogue().diagnoses.at(Cause::content).back(),
                                      .standing = Standing::real,

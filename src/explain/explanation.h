@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +14,7 @@
 #include "explain/acceptance.h"
 #include "explain/claim.h"
 #include "io/deadline.h"
+#include "io/thin_string.h"
 #include "model/cause.h"
 #include "model/difference.h"
 #include "model/review.h"
@@ -20,26 +23,33 @@ namespace diffcause {
 
 /// A change, with the two values that show it.
 struct Place {
-  Path path;
-  std::string where;  ///< the field, section or view
+  std::shared_ptr<const Path> file_path;
+  std::string member;  ///< of that file, if the change is about one
+  std::string where;   ///< the field, section or view
   std::string left;
   std::string right;
   Ruling ruling;
   std::size_t id = 0;      ///< by which a Mark knows it, if it is among the files of a diagnosis
   bool is_opaque = false;  ///< the values are bytes that tell a reader nothing
   const Diagnosis* accounted_by = nullptr;
-  std::string file;          ///< its full name, as ChangedFile has it
-  std::string renamed_file;  ///< on the right side, if the change is one of its name
+  std::string file;         ///< its full name, as ChangedFile has it
+  ThinString renamed_file;  ///< on the right side, if the change is one of its name
   const Rule* accepted_by = nullptr;
-  std::string printed_by;  ///< the format, with a `%s`, that a program prints the value with
+  ThinString printed_by;  ///< the format, with a `%s`, that a program prints the value with
+
+  /// The path of the file, and then the member.
+  [[nodiscard]] Path path() const;
 };
+
+/// One place is often in several lists, so the Explanation owns them.
+using Places = std::vector<std::reference_wrapper<const Place>>;
 
 /// The places of one cause: one for each file and member, which is the gravest there.
 struct CauseReport {
   Cause cause = Cause::content;
   Standing standing = Standing::real;  ///< the gravest of its places
   std::string advice;
-  std::vector<Place> places;  ///< the gravest first
+  Places places;  ///< the gravest first
 };
 
 /// A line of the source that may be at fault.
@@ -68,9 +78,9 @@ struct Count {
 struct DiagnosisReport {
   const Diagnosis* diagnosis = nullptr;
   Standing standing = Standing::harmless;
-  std::vector<Place> places;  ///< the gravest first
+  Places places;  ///< the gravest first
   std::size_t left_out = 0;
-  std::vector<Place> files;       ///< the gravest place of each file and member, without a limit
+  Places files;                   ///< the gravest place of each file and member, without a limit
   std::vector<Suspect> suspects;  ///< the best first, if a source tree was searched
 
   std::vector<VersionReport> versions;      ///< the most telling first
@@ -134,6 +144,8 @@ struct Explanation {
   std::vector<Acceptance> acceptances;  ///< one for each rule
   Review review;                        ///< the caller fills it in
   bool has_source = false;              ///< a source tree was searched, so a diagnosis without suspects says so
+  std::unique_ptr<std::deque<Place>> places =
+      std::make_unique<std::deque<Place>>();  ///< those of the causes and diagnoses
 };
 
 /// The gravest first.

@@ -9,7 +9,7 @@ std::string_view json_bool(bool value) { return value ? "true" : "false"; }
 
 /// The keys that say where a change is, without the braces.
 void write_location(const Place& place, Output& out) {
-  write_json_strings(place.path, out << R"("path": )");
+  write_json_strings(place.path(), out << R"("path": )");
   out << R"(, "where": )" << json_string(place.where) << R"(, "left": )" << json_string(place.left) << R"(, "right": )"
       << json_string(place.right);
 }
@@ -36,7 +36,7 @@ void write_version(const VersionReport& report, Output& out) {
   out << "}";
 }
 
-void write_places(const std::vector<Place>& places, Output& out) {
+void write_places(const Places& places, Output& out) {
   write_json_list(places, out << R"(, "places": )", [&out](const Place& place) {
     write_location(place, out << "{");
     out << R"(, "file": )" << json_string(place.file);

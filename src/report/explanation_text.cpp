@@ -75,8 +75,10 @@ std::string accounts_line(const std::vector<Count>& accounts) {
   return line + ".";
 }
 
+using PlaceSpan = std::span<const Places::value_type>;
+
 /// The files that need a fix of their own. They come first.
-std::span<const Place> own_files(const DiagnosisReport& report) {
+PlaceSpan own_files(const DiagnosisReport& report) {
   const auto is_own = [](const Place& place) { return place.accounted_by == nullptr; };
   return {report.files.begin(), std::ranges::partition_point(report.files, is_own)};
 }
@@ -94,7 +96,7 @@ std::string summary(const DiagnosisReport& report, const Explanation& explanatio
   return count == 1 ? name : fmt::format("{}: {}, and {} more", count_of(count, "file"), name, count - 1);
 }
 
-Standing own_standing(const DiagnosisReport& report) { return report.files.front().ruling.standing; }
+Standing own_standing(const DiagnosisReport& report) { return report.files.front().get().ruling.standing; }
 
 /// Ends the first line of a diagnosis. Triage reads it back.
 std::string standing_note(const DiagnosisReport& report) {
@@ -235,12 +237,12 @@ class Screen {
   }
 
   void add_places(const DiagnosisReport& report, Need evidence, std::size_t title) {
-    const std::span<const Place> files = own_files(report);
+    const PlaceSpan files = own_files(report);
     if (report.diagnosis->cause != Cause::debug_info_only) add(evidence, value_lines(files.front()), title);
     add(evidence, reason_lines(files.front()), title);
     // Few files leave room for further places in them.
-    std::vector<const Place*> shown = {&files.front()};
-    for (const Place& place : files.size() >= most_real_places ? files : std::span<const Place>(report.places)) {
+    std::vector<const Place*> shown = {&files.front().get()};
+    for (const Place& place : files.size() >= most_real_places ? files : PlaceSpan(report.places)) {
       if (shown.size() == most_real_places || place.ruling.standing == Standing::harmless ||
           place.accounted_by != nullptr)
         break;

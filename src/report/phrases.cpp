@@ -42,7 +42,7 @@ std::string circumstances(const Explanation& explanation) {
 bool has_unaccounted_change(const Explanation& explanation) {
   return std::ranges::any_of(explanation.diagnoses, [](const DiagnosisReport& report) {
     const Cause cause = report.diagnosis->cause;
-    return report.accounted_by == nullptr && report.places.front().ruling.standing == Standing::real &&
+    return report.accounted_by == nullptr && report.places.front().get().ruling.standing == Standing::real &&
            report.versions.empty() && cause != Cause::toolchain && cause != Cause::build_flags &&
            cause != Cause::dependency && cause != Cause::vcs_state;
   });

@@ -126,14 +126,15 @@ Clues clues_of(const DiagnosisReport& report, std::string_view input, std::strin
   const std::size_t stride = report.places.size() / most_places + 1;
   for (std::size_t i = 0; i < report.places.size(); i += stride) {
     const Place& place = report.places[i];
-    add_names(place.path.empty() ? Path{std::string(input)} : place.path, clues);
+    const Path path = place.path();
+    add_names(path.empty() ? Path{std::string(input)} : path, clues);
     if (place.is_opaque) continue;
     add_citations(place, clues);
     if (clues.phrases.size() >= most_phrases || !seen.insert(place.left).second) continue;
     clues.values.insert(clues.values.end(), {place.left, place.right});
     if (auto phrase = phrase_of(place.left, place.right)) clues.phrases.push_back(*std::move(phrase));
     // A value that is a string of its own has its constant text in the format that prints it.
-    if (auto phrase = phrase_of(place.printed_by, replace_matches(conversion, place.printed_by, "")))
+    if (auto phrase = phrase_of(place.printed_by.view(), replace_matches(conversion, place.printed_by.view(), "")))
       clues.phrases.push_back(*std::move(phrase));
     // The log may be that of either build. Nearly every command holds the build path.
     if (report.diagnosis->cause == Cause::build_path) continue;

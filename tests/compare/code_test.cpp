@@ -230,7 +230,7 @@ TEST_P(EachMachine, FindsTheFunctionsAndInstructionsThatObjdumpDoes) {
       if (program->machine == Machine::arm && name != std::string_view("a")) continue;
       EXPECT_EQ(std::pair(function->address, function->end()), std::pair(start, end)) << name;
       std::set<std::uint64_t> found;
-      for (const std::uint32_t offset : function->starts) found.insert(function->address + offset);
+      for (const std::uint32_t offset : function->starts.list()) found.insert(function->address + offset);
       EXPECT_EQ(found, std::set(instructions.lower_bound(start), instructions.lower_bound(end)))
           << name << " at " << start;
     }

@@ -28,12 +28,6 @@ std::span<const Item> between(const std::vector<Item>& items, const AddressIndex
 
 }  // namespace
 
-std::span<const Reference> Function::references_of(std::size_t index) const {
-  const auto first = std::ranges::lower_bound(references, start(index), {}, &Reference::offset);
-  const std::size_t end = start(index + 1);
-  return {first, std::find_if(first, references.end(), [end](const Reference& next) { return next.offset >= end; })};
-}
-
 Binary::Binary(const Program& source, Extent extent) : program(source), details(source.details(extent)) {
   for (Landmark& landmark : details.landmarks) landmark.name = abbreviated(std::move(landmark.name));
   std::ranges::stable_sort(details.landmarks, {}, &Landmark::address);
@@ -130,15 +124,8 @@ std::string Binary::name_of(std::uint64_t address) const {
 }
 
 std::string Binary::name_of(const Fixup& fixup) const {
-  return fixup.symbol.empty() && fixup.target
-             ? name_of(*fixup.target)
-             : with_offset(demangle(fixup.symbol.substr(0, fixup.symbol.find('@'))), fixup.addend);
-}
-
-std::string title_of(const Function& function) {
-  if (function.name.empty()) return fmt::format("{:#x}", function.address);
-  const std::size_t at = std::min(function.name.find('@'), function.name.size());
-  return demangle(function.name.substr(0, at)) + (function.is_stub ? "@plt" : "");
+  return fixup.symbol.empty() && fixup.target ? name_of(*fixup.target)
+                                              : with_offset(demangle(fixup.bare_symbol()), fixup.addend);
 }
 
 }  // namespace diffcause

@@ -10,55 +10,10 @@
 #include <vector>
 
 #include "compare/code/address_index.h"
+#include "compare/code/function.h"
 #include "formats/code/program.h"
-#include "formats/code/scan.h"
 
 namespace diffcause {
-
-/// An address in a function: spelt in an instruction, or left to a fixup.
-struct Reference {
-  std::uint32_t offset = 0;
-  Operand::Use use = Operand::Use::data;
-  std::uint64_t mask = 0;
-  std::optional<std::uint64_t> target;
-  const Fixup* fixup = nullptr;
-};
-
-/// Every byte of code that is not padding belongs to one of these.
-struct Function {
-  std::string name;  ///< empty without a symbol
-  std::uint64_t address = 0;
-  Bytes bytes;
-  bool is_thumb = false;
-  bool is_stub = false;
-  bool is_data = false;        ///< its symbol says so, although it stands among code
-  bool is_open_ended = false;  ///< nothing says where it ends, so it may really be several
-
-  /// These are empty until it is scanned.
-  std::vector<std::uint32_t> starts;
-  std::vector<std::uint32_t> data_starts;
-  std::vector<Reference> references;  ///< by offset
-  std::string shape;                  ///< its bytes, with the bits of each reference cleared
-  bool may_hide_address = false;      ///< the scanner could not read all of it
-
-  Function* partner = nullptr;
-  /// On the left side: its shape differs from its partner's only in the lengths of changed strings.
-  bool differs_only_in_lengths = false;
-
-  [[nodiscard]] bool is_shaped_like_partner() const {
-    return partner != nullptr && (differs_only_in_lengths || shape == partner->shape);
-  }
-  [[nodiscard]] std::uint64_t end() const { return address + bytes.size(); }
-  [[nodiscard]] bool contains(std::uint64_t target) const { return target >= address && target < end(); }
-  /// Where instruction `index` starts; one past the last gives the size.
-  [[nodiscard]] std::size_t start(std::size_t index) const {
-    return index < starts.size() ? starts[index] : bytes.size();
-  }
-  [[nodiscard]] std::string_view instruction_shape(std::size_t index) const {
-    return std::string_view(shape).substr(start(index), start(index + 1) - start(index));
-  }
-  [[nodiscard]] std::span<const Reference> references_of(std::size_t index) const;
-};
 
 using Pointer = std::reference_wrapper<const Fixup>;
 
@@ -103,8 +58,5 @@ struct Binary {
   AddressIndex pointer_index_;
   AddressIndex function_index_;
 };
-
-/// The demangled symbol, or else the address.
-std::string title_of(const Function& function);
 
 }  // namespace diffcause

@@ -23,10 +23,9 @@ struct Candidate {
 std::vector<Candidate> table_candidates(const Binary& binary) {
   std::vector<Candidate> candidates;
   for (const Function& function : binary.functions) {
-    for (const Reference& reference : function.references) {
-      const LoadedSection* section = reference.target && reference.use == Operand::Use::data
-                                         ? binary.program.section_at(*reference.target)
-                                         : nullptr;
+    for (const Reference& reference : function.references.all()) {
+      if (!reference.target || reference.use != Operand::Use::data) continue;
+      const LoadedSection* section = binary.program.section_at(*reference.target);
       if (section != nullptr && section->role == LoadedSection::Role::data && !section->writable)
         candidates.push_back({*reference.target, &function});
     }
@@ -45,7 +44,7 @@ std::vector<Fixup> read_table(const Binary& binary, std::uint64_t start, std::ui
     const Function* function = binary.function_at(target);
     // A case that cannot happen leads to the end of its function.
     if (function == nullptr && binary.function_at(target - 1) == nullptr) break;
-    if (function != nullptr && !std::ranges::binary_search(function->starts, target - function->address)) break;
+    if (function != nullptr && !function->starts.has(target - function->address)) break;
     entries.push_back({.address = address, .size = size, .type = jump_table_entry, .target = target});
   }
   return entries;
@@ -86,8 +85,7 @@ std::vector<Fixup> read_slice_table(const Binary& binary, std::uint64_t start, s
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
   const Function* function = binary.function_at(*fixup.target);
-  return function != nullptr && !function->starts.empty() &&
-         !std::ranges::binary_search(function->starts, binary.without_mode(*fixup.target) - function->address);
+  return function != nullptr && function->is_mid_instruction(binary.without_mode(*fixup.target));
 }
 
 /// In an object file the entries do have fixups, which count from themselves and not from the table.

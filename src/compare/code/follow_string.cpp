@@ -53,10 +53,6 @@ bool is_among(Cell place, std::uint32_t registers) {
 
 bool is_local(Cell place) { return place.type == Type::reg || place.type == Type::stack || place.type == Type::frame; }
 
-std::size_t index_at(const Function& function, std::uint64_t address) {
-  return std::ranges::upper_bound(function.starts, address - function.address) - function.starts.begin() - 1;
-}
-
 /// Only a compiler spells a date as `__DATE__` does, and a program that prints that tells when it was built.
 bool holds_compilers_date(std::string_view text) {
   static const Regex date(
@@ -73,9 +69,9 @@ struct Callee {
 Callee callee_of(const Binary& binary, std::span<const Reference> references) {
   if (references.empty()) return {};
   const Reference& reference = references.front();
-  if (reference.fixup != nullptr && !reference.fixup->symbol.empty()) return {reference.fixup->symbol};
+  if (reference.fixup != nullptr && !reference.fixup->symbol.empty()) return {reference.fixup->symbol.view()};
   if (!reference.target) return {};
-  if (const Fixup* slot = binary.slot_at(*reference.target)) return {slot->symbol};
+  if (const Fixup* slot = binary.slot_at(*reference.target)) return {slot->symbol.view()};
   const Function* function = binary.function_at(*reference.target);
   if (function == nullptr) return {};
   return {function->address == *reference.target || function->is_stub ? std::string_view(function->name) : "",
@@ -98,11 +94,13 @@ class StringFollower::Trail {
         binary_(follower.binary_),
         convention_(follower.convention_),
         function_(function),
+        code_(follower.unpacked_.try_emplace(&function, function).first->second),
         text_(text),
         level_(level) {}
 
-  /// The instruction at `index` makes the address, by a move from a place of type `source`.
-  void start_at(std::size_t index, Type source) {
+  /// The instruction at `address` makes that of the string, by a move from a place of type `source`.
+  void start_at(std::uint64_t address, Type source) {
+    const std::size_t index = index_at(address);
     if (!has_known_effects(binary_.program.machine)) return take_next_call(index);
     const Effects effects = effects_at(index);
     if (effects.is_partial) return;
@@ -117,16 +115,19 @@ class StringFollower::Trail {
   [[nodiscard]] const std::optional<Usage>& usage() const { return usage_; }
 
  private:
+  [[nodiscard]] std::size_t index_at(std::uint64_t address) const {
+    return code_.index_at(address - function_.address);
+  }
+
   [[nodiscard]] Effects effects_at(std::size_t index) const {
     // The references of one function are followed one after the other, mostly through the same instructions.
     constexpr std::size_t most_kept = 4096;
     auto& decoded = follower_.decoded_;
-    const std::size_t start = function_.start(index);
+    const std::size_t start = code_.start(index);
     if (const auto known = decoded.find(function_.address + start); known != decoded.end()) return known->second;
     if (decoded.size() == most_kept) decoded.clear();
     return decoded[function_.address + start] =
-               effects_of(binary_.program, function_.bytes.view().substr(start, function_.start(index + 1) - start),
-                          !function_.references_of(index).empty());
+               effects_of(binary_.program, code_.bytes(index), !code_.references(index).empty());
   }
 
   void note(Use use, std::string_view what, std::string key = {}) {
@@ -138,8 +139,8 @@ class StringFollower::Trail {
   /// Without the registers, the next call is only likely to be the one. That may raise concern, but clears no string
   /// other than the file name of an assertion.
   void take_next_call(std::size_t index) {
-    for (std::size_t i = index; i < std::min(index + longest_setup, function_.starts.size()); ++i) {
-      const std::span<const Reference> references = function_.references_of(i);
+    for (std::size_t i = index; i < std::min(index + longest_setup, code_.size()); ++i) {
+      const std::span<const Reference> references = code_.references(i);
       if (references.empty() || references.front().use != Operand::Use::call) continue;
       const Callee callee = callee_of(binary_, references);
       const LibraryFunction* known = find_library_function(callee.symbol);
@@ -155,8 +156,7 @@ class StringFollower::Trail {
     for (std::size_t steps = 0; !ahead.empty(); ++steps) {
       auto [index, holders] = std::move(ahead.back());
       ahead.pop_back();
-      if (holders.places.empty() || index >= function_.starts.size() ||
-          std::ranges::includes(seen[index], holders.places))
+      if (holders.places.empty() || index >= code_.size() || std::ranges::includes(seen[index], holders.places))
         continue;
       if (steps > most_steps_of_a_trail || follower_.steps_left_ == 0 || holders.places.size() > most_places)
         return note(Use::data, "is lost sight of");
@@ -187,10 +187,10 @@ class StringFollower::Trail {
     }
     std::vector<std::size_t> next;
     if (effects.flow == Flow::branch) next.push_back(index + 1);
-    const std::span<const Reference> references = function_.references_of(index);
+    const std::span<const Reference> references = code_.references(index);
     const std::optional<std::uint64_t> target = callee_of(binary_, references).address;
     if (target && function_.contains(*target)) {
-      next.push_back(index_at(function_, *target));
+      next.push_back(index_at(*target));
     } else if (Holders after = holders; call(index, after, convention_.return_address_size)) {
       // A jump to an unknown place may be that of a `switch`.
       if (references.empty() && !after.places.empty()) note(Use::data, "is lost sight of");
@@ -226,11 +226,10 @@ class StringFollower::Trail {
   }
 
   [[nodiscard]] Known spelt_at(std::size_t index) const {
-    const std::span<const Reference> references = function_.references_of(index);
+    const std::span<const Reference> references = code_.references(index);
     if (references.empty()) return {};
     const Reference& reference = references.front();
-    return {.address = reference.target,
-            .symbol = reference.fixup != nullptr ? std::string_view(reference.fixup->symbol) : ""};
+    return {.address = reference.target, .symbol = reference.fixup != nullptr ? reference.fixup->symbol.view() : ""};
   }
 
   /// The arguments of the call at `call`, by the straight run of instructions that leads to it. Those on the stack are
@@ -269,7 +268,7 @@ class StringFollower::Trail {
   }
 
   void forget_across_call(std::size_t index, std::map<Cell, Known>& values) const {
-    const LibraryFunction* known = find_library_function(callee_of(binary_, function_.references_of(index)).symbol);
+    const LibraryFunction* known = find_library_function(callee_of(binary_, code_.references(index)).symbol);
     // The translation of a format stands for that format.
     Known result;
     for (const unsigned reg : convention_.argument_registers) {
@@ -303,7 +302,7 @@ class StringFollower::Trail {
   }
 
   void pass_to_library(std::size_t index, const std::vector<Argument>& arguments) {
-    const Callee callee = callee_of(binary_, function_.references_of(index));
+    const Callee callee = callee_of(binary_, code_.references(index));
     const LibraryFunction& known = *find_library_function(callee.symbol);
     Use use = known.use;
     // Another program may read the output, so only what is meant for people counts as a log.
@@ -324,7 +323,7 @@ class StringFollower::Trail {
     for (const Cell place : holders.places) {
       if (place.type != Type::reg) inner.stored_.insert(place);
     }
-    inner.run(index_at(function, *callee.address), std::move(holders));
+    inner.run(inner.index_at(*callee.address), std::move(holders));
     if (inner.usage_) merge_usage(inner.usage_, Usage{Use::comment, "", key});
     merge_usage(usage_, inner.usage_);
     return inner.is_returned_;
@@ -341,7 +340,7 @@ class StringFollower::Trail {
 
   /// Tells whether the call can return.
   bool call(std::size_t index, Holders& holders, std::int64_t stack_offset) {
-    const Callee callee = callee_of(binary_, function_.references_of(index));
+    const Callee callee = callee_of(binary_, code_.references(index));
     const LibraryFunction* known = find_library_function(callee.symbol);
     if (known != nullptr && known->takes_va_list && (!list_call_ || known->action != Action::prints))
       list_call_ = index;
@@ -379,6 +378,7 @@ class StringFollower::Trail {
   Binary& binary_;
   const CallingConvention& convention_;
   const Function& function_;
+  const Instructions& code_;
   std::string_view text_;
   int level_;
   std::optional<Usage> usage_;
@@ -407,7 +407,7 @@ std::optional<Usage> StringFollower::follow(std::uint64_t address, std::string_v
   if (steps_left_ == 0) return Usage{Use::data, "there are too many uses of changed strings to follow them all"};
   const Function& function = scanned_function_at(binary_, address);
   Trail trail(*this, function, text, 0);
-  trail.start_at(index_at(function, address), through_pointer ? Type::pointee : Type::address);
+  trail.start_at(address, through_pointer ? Type::pointee : Type::address);
   return trail.usage();
 }
 

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "compare/code/binary.h"
+#include "compare/code/instructions.h"
 #include "formats/code/effects.h"
 #include "model/use.h"
 
@@ -48,6 +49,7 @@ class StringFollower {
   Binary& binary_;
   CallingConvention convention_;
   std::unordered_map<std::uint64_t, Effects> decoded_;  ///< by address
+  std::unordered_map<const Function*, Instructions> unpacked_;
   std::size_t steps_left_;
 };
 

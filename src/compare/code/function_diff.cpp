@@ -30,20 +30,20 @@ class Patterns {
  public:
   explicit Patterns(const Program& program) : program_(program) {}
 
-  const std::optional<std::string>& of(const Function& function, std::size_t index) {
-    const std::string_view shape = function.instruction_shape(index);
-    const std::span<const Reference> references = function.references_of(index);
+  const std::optional<std::string>& of(const Instructions& code, std::size_t index, bool is_thumb) {
+    const std::string_view shape = code.shape(index);
+    const std::span<const Reference> references = code.references(index);
     // With two different addresses put in, the text differs just where the address is printed.
     Sides<std::string> probes{std::string(shape), std::string(shape)};
     if (!references.empty()) {
-      std::size_t at = references.front().offset - function.start(index);
+      std::size_t at = references.front().offset - code.start(index);
       for (std::uint64_t mask = references.front().mask; mask != 0 && at < shape.size(); mask >>= 8U, ++at) {
         probes.left[at] = static_cast<char>(shape[at] | (mask & 0x55U));
         probes.right[at] = static_cast<char>(shape[at] | (mask & 0x32U));
       }
     }
-    const auto [entry, is_new] = known_.try_emplace(probes.left + probes.right + (function.is_thumb ? "t" : "a"));
-    if (is_new) entry->second = print(probes, function.is_thumb);
+    const auto [entry, is_new] = known_.try_emplace(probes.left + probes.right + (is_thumb ? "t" : "a"));
+    if (is_new) entry->second = print(probes, is_thumb);
     return entry->second;
   }
 
@@ -70,7 +70,7 @@ class Patterns {
 /// For a function whose instructions do not show how it differs.
 std::string summary_of(const Function& function) {
   return fmt::format("# at {:#x}{}: {}", function.address, function.is_thumb ? ", Thumb" : "",
-                     fingerprint(function.bytes));
+                     fingerprint(Bytes(nullptr, function.bytes)));
 }
 
 /// One node with a line for each side of each function, after a hash of all their bytes.
@@ -86,7 +86,7 @@ Difference list_of(std::span<const Sides<const Function*>> functions, const Scop
     fmt::format_to(std::back_inserter(lines), "{}{}: {} bytes{}\n", sign, as_one_line(title_of(*function)),
                    function->bytes.size(), place);
     ++counted;
-    hashed = XXH3_64bits_withSeed(function->bytes.view().data(), function->bytes.size(), hashed);
+    hashed = XXH3_64bits_withSeed(function->bytes.data(), function->bytes.size(), hashed);
   };
   node.functions.reserve(functions.size());
   for (const auto [left, right] : functions) {
@@ -107,21 +107,25 @@ Difference list_of(std::span<const Sides<const Function*>> functions, const Scop
 /// The lines of one side of a function.
 struct Listing {
   Listing(const Binary& side, const Function* shown)
-      : binary(side), function(shown), lines(shown != nullptr ? shown->starts.size() : 0) {}
+      : binary(side),
+        function(shown),
+        code(shown != nullptr ? Instructions(*shown) : Instructions()),
+        lines(code.size()) {}
 
   const Binary& binary;
   const Function* function;
+  Instructions code;
   std::vector<std::string> lines;
   std::map<std::uint64_t, std::string> labels;
   bool has_undecodable_bytes = false;
   std::vector<std::size_t> edited;
 
   void print(std::size_t index, Patterns& patterns) {
-    const bool is_data = std::ranges::binary_search(function->data_starts, function->start(index));
-    const std::optional<std::string> pattern = is_data ? std::nullopt : patterns.of(*function, index);
-    const std::span<const Reference> references = function->references_of(index);
+    const bool is_data = std::ranges::binary_search(function->data_starts, code.start(index));
+    const std::optional<std::string> pattern = is_data ? std::nullopt : patterns.of(code, index, function->is_thumb);
+    const std::span<const Reference> references = code.references(index);
     has_undecodable_bytes = has_undecodable_bytes || (!pattern && references.empty());
-    std::string& line = lines[index] = pattern.value_or(".byte " + to_hex(function->instruction_shape(index)));
+    std::string& line = lines[index] = pattern.value_or(".byte " + to_hex(code.shape(index)));
     for (const Reference& reference : references) {
       const std::string name = name_of(reference);
       const std::size_t mark = line.find(operand_mark);
@@ -139,19 +143,18 @@ struct Listing {
   }
 
   void append_raw(std::size_t index) {
-    lines[index] += "  # " + to_hex(function->bytes.view().substr(function->start(index),
-                                                                  function->instruction_shape(index).size()));
-    for (const Reference& reference : function->references_of(index)) {
+    lines[index] += "  # " + to_hex(code.bytes(index));
+    for (const Reference& reference : code.references(index)) {
       if (reference.target) lines[index] += fmt::format(", {:#x}", *reference.target);
       if (reference.fixup != nullptr)
-        lines[index] += fmt::format(", fixup of type {} {}", reference.fixup->type, reference.fixup->symbol);
+        lines[index] += fmt::format(", fixup of type {} {}", reference.fixup->type, reference.fixup->symbol.view());
     }
   }
 
   /// Notes the changed line numbers, and returns what the function calls itself in its messages.
   std::string read_logging() {
     if (function == nullptr) return {};
-    LoggerCalls calls = read_logger_calls(binary.program, *function, lines);
+    LoggerCalls calls = read_logger_calls(binary.program, *function, code, lines);
     for (const std::size_t index : edited) {
       if (calls.line_numbers.contains(index)) lines[index] += line_number_note;
     }
@@ -161,7 +164,7 @@ struct Listing {
   [[nodiscard]] std::string text() const {
     std::string all;
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (const auto label = labels.find(function->address + function->start(i)); label != labels.end())
+      if (const auto label = labels.find(function->address + code.start(i)); label != labels.end())
         all += label->second + ":\n";
       all.append("\t").append(as_one_line(lines[i])).append("\n");
     }
@@ -179,10 +182,10 @@ class FunctionDiff {
 
   void write(const Scope& scope, Difference& node) {
     name_labels();
-    const std::vector<Edit> edits =
-        left_.function != nullptr && right_.function != nullptr
-            ? align_instructions(places_.left, *left_.function, places_.right, scope.options.deadline)
-            : std::vector<Edit>{{{0, left_.lines.size()}, {0, right_.lines.size()}}};
+    const std::vector<Edit> edits = left_.function != nullptr && right_.function != nullptr
+                                        ? align_instructions(*left_.function, {&left_.code, &right_.code},
+                                                             {&places_.left, &places_.right}, scope.options.deadline)
+                                        : std::vector<Edit>{{{0, left_.lines.size()}, {0, right_.lines.size()}}};
     Sides<std::size_t> at{};
     for (const Edit& edit : edits) {
       for (; at.left < edit.left.begin; ++at.left, ++at.right) print_aligned(at);
@@ -217,7 +220,7 @@ class FunctionDiff {
   void name_labels() {
     for (Listing* listing : {&left_, &right_}) {
       if (listing->function == nullptr) continue;
-      for (const Reference& reference : listing->function->references) {
+      for (const Reference& reference : listing->function->references.all()) {
         if (reference.target > listing->function->address && listing->function->contains(*reference.target))
           listing->labels[*reference.target];
       }
@@ -235,7 +238,7 @@ class FunctionDiff {
 
   void print_aligned(Sides<std::size_t> at) {
     const auto same = [this](const Reference& a, const Reference& b) { return places_.same(a, b); };
-    if (!std::ranges::equal(left_.function->references_of(at.left), right_.function->references_of(at.right), same)) {
+    if (!std::ranges::equal(left_.code.references(at.left), right_.code.references(at.right), same)) {
       print_edit({{at.left, at.left + 1}, {at.right, at.right + 1}});
       return;
     }
@@ -276,7 +279,7 @@ class FunctionDiff {
     const std::size_t index = std::min((right_.function != nullptr ? first_change_->right : first_change_->left).begin,
                                        listing.lines.size() - 1);
     const auto& lookup = listing.binary.details.source_line;
-    return lookup ? lookup(listing.function->address + listing.function->start(index)) : "";
+    return lookup ? lookup(listing.function->address + listing.code.start(index)) : "";
   }
 
   Listing left_;

@@ -17,11 +17,10 @@ constexpr std::size_t least_witnesses = 3;
 template <typename Visit>
 void for_each_reference(const Binary& left, Visit visit) {
   for (const Function& function : left.functions) {
-    if (!function.is_shaped_like_partner() || function.references.size() != function.partner->references.size())
-      continue;
+    if (!function.is_shaped_like_partner || function.references.size() != function.partner->references.size()) continue;
     for (std::size_t i = 0; i < function.references.size(); ++i) {
-      const Reference& other = function.partner->references[i];
-      if (function.references[i].target && other.target) visit(function, function.references[i], other);
+      const Sides<Reference> pair{function.references[i], function.partner->references[i]};
+      if (pair.left.target && pair.right.target) visit(function, pair.left, pair.right);
     }
   }
 }
@@ -128,7 +127,7 @@ std::set<std::uint64_t> targets_in(const Binary& binary) {
   std::set<std::uint64_t> targets;
   for (const Fixup& pointer : binary.pointers) targets.insert(pointer.target.value_or(0));
   for (const Function& function : binary.functions) {
-    for (const Reference& reference : function.references) targets.insert(reference.target.value_or(0));
+    for (const Reference& reference : function.references.all()) targets.insert(reference.target.value_or(0));
   }
   return targets;
 }

@@ -20,7 +20,7 @@ constexpr std::uint64_t function_alignment = 16;
 
 /// Linkers for x86 fill the gaps between functions with int3.
 bool follows_padding(const Function& code, std::uint64_t address) {
-  const std::string_view before = code.bytes.view().substr(0, address - code.address);
+  const std::string_view before = code.bytes.substr(0, address - code.address);
   return before.ends_with("\xcc\xcc") || before.ends_with("\xc3\xcc");
 }
 
@@ -37,7 +37,7 @@ Range window_around(const Function& left, const Function& right, std::uint64_t a
 
 Function piece_of(const Function& code, Range range) {
   Function piece{range.begin == code.address ? code.name : "", range.begin,
-                 code.bytes.slice(range.begin - code.address, range.size())};
+                 code.bytes.substr(range.begin - code.address, range.size())};
   piece.is_thumb = code.is_thumb;
   return piece;
 }
@@ -49,7 +49,7 @@ void cut_alike(Binary& left, Binary& right, const std::vector<std::uint64_t>& ch
   for (Function& function : left.functions) {
     Function other = function;
     const LoadedSection& section = *right.program.section_at(function.address);
-    other.bytes = section.bytes.slice(function.address - section.address, function.bytes.size());
+    other.bytes = section.bytes.slice(function.address - section.address, function.bytes.size()).view();
     if (!function.is_open_ended || function.bytes.size() <= 2 * reach) {
       function.is_open_ended = other.is_open_ended = false;
       kept.left.push_back(std::move(function));
@@ -111,7 +111,9 @@ Difference functions_in_place(Binary& left, Binary& right, const std::vector<std
   for (std::size_t i = 0; i < left.functions.size(); ++i) {
     left.functions[i].partner = &right.functions.at(i);
     right.functions[i].partner = &left.functions[i];
-    if (is_changed(left.functions[i])) changed.push_back({&left.functions[i], &right.functions[i]});
+    if (!is_changed(left.functions[i])) continue;
+    left.functions[i].is_shaped_like_partner = have_same_shape(left.functions[i], right.functions[i]);
+    changed.push_back({&left.functions[i], &right.functions[i]});
   }
   Correspondence places(left, right);
   places.set_runs({{0, 0, UINT64_MAX}}, {});

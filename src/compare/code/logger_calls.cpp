@@ -57,10 +57,12 @@ std::string register_in(std::string_view operand) {
 /// It follows the instructions in the order in which they lie. A call that is reached in another way may be missed.
 class CallReader {
  public:
-  CallReader(const Program& program, const Function& function, std::span<const std::string> instructions)
+  CallReader(const Program& program, const Function& function, const Instructions& code,
+             std::span<const std::string> instructions)
       : arguments_(argument_registers(program)),
         writes_last_(program.machine == Machine::x86),
         function_(function),
+        code_(code),
         instructions_(instructions) {}
 
   LoggerCalls run() {
@@ -84,12 +86,11 @@ class CallReader {
  private:
   [[nodiscard]] std::optional<std::size_t> jump_target(std::size_t index) const {
     static const Regex jump(R"(^(?:jmp|b|j) )");
-    const std::span<const Reference> references = function_.references_of(index);
+    const std::span<const Reference> references = code_.references(index);
     if (references.empty() || !function_.contains(references.front().target.value_or(0)) ||
         !jump.found_in(instructions_[index]))
       return std::nullopt;
-    return std::ranges::lower_bound(function_.starts, *references.front().target - function_.address) -
-           function_.starts.begin();
+    return code_.index_at(*references.front().target - function_.address);
   }
 
   void follow(std::size_t first, Registers registers) {
@@ -154,6 +155,7 @@ class CallReader {
   std::vector<std::string_view> arguments_;
   bool writes_last_;
   const Function& function_;
+  const Instructions& code_;
   std::span<const std::string> instructions_;
   std::vector<std::pair<std::string_view, Registers>> calls_;
   std::map<std::string_view, std::string_view> line_slots_;  ///< the register, by the callee
@@ -162,13 +164,13 @@ class CallReader {
 
 }  // namespace
 
-LoggerCalls read_logger_calls(const Program& program, const Function& function,
+LoggerCalls read_logger_calls(const Program& program, const Function& function, const Instructions& code,
                               std::span<const std::string> instructions) {
   const auto is_telling = [](std::string_view instruction) {
     const std::string_view text = quoted_in(instruction);
     return !text.empty() && (starts_with_a_name(text) || is_source_file(text));
   };
-  return std::ranges::any_of(instructions, is_telling) ? CallReader(program, function, instructions).run()
+  return std::ranges::any_of(instructions, is_telling) ? CallReader(program, function, code, instructions).run()
                                                        : LoggerCalls();
 }
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "compare/code/binary.h"
+#include "compare/code/instructions.h"
 
 namespace diffcause {
 
@@ -17,8 +17,8 @@ struct LoggerCalls {
   std::string function_name;           ///< empty if no call tells it
 };
 
-/// `instructions` are those of `function` as the report prints them, with strings in place of their addresses.
-LoggerCalls read_logger_calls(const Program& program, const Function& function,
+/// `instructions` are `code`, that of `function`, as the report prints them, with strings in place of their addresses.
+LoggerCalls read_logger_calls(const Program& program, const Function& function, const Instructions& code,
                               std::span<const std::string> instructions);
 
 }  // namespace diffcause

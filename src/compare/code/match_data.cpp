@@ -113,8 +113,8 @@ class DataMatch {
   void vote_by_code() {
     for (const Function& function : places_.left.functions) {
       const Function* partner = function.partner;
-      if (partner != nullptr && !function.is_shaped_like_partner()) vote_by_strings(function, *partner);
-      if (!function.is_shaped_like_partner() || function.references.size() != partner->references.size()) continue;
+      if (partner != nullptr && !function.is_shaped_like_partner) vote_by_strings(function, *partner);
+      if (!function.is_shaped_like_partner || function.references.size() != partner->references.size()) continue;
       for (std::size_t i = 0; i < function.references.size(); ++i) {
         const Operand::Use use = function.references[i].use;
         if (use == Operand::Use::data) vote(function.references[i].target, partner->references[i].target);
@@ -128,7 +128,7 @@ class DataMatch {
   void vote_by_strings(const Function& left, const Function& right) {
     const auto strings_of = [](const Binary& binary, const Function& function) {
       std::vector<std::uint64_t> addresses;
-      for (const Reference& reference : function.references) {
+      for (const Reference& reference : function.references.all()) {
         if (reference.use == Operand::Use::data && reference.target &&
             binary.string_at(*reference.target).value_or("").size() >= shortest_telling_string)
           addresses.push_back(*reference.target);

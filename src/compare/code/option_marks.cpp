@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "compare/code/instructions.h"
+
 namespace diffcause {
 namespace {
 
@@ -11,8 +13,9 @@ using Imports = std::set<std::string_view>;
 
 Imports imports_of(const Binary& binary) {
   Imports names;
-  for (const Fixup& fixup : binary.details.fixups)
-    names.insert(std::string_view(fixup.symbol).substr(0, fixup.symbol.find('@')));
+  for (const Fixup& fixup : binary.details.fixups) {
+    if (!fixup.symbol.empty()) names.insert(fixup.bare_symbol());
+  }
   return names;
 }
 
@@ -66,9 +69,11 @@ std::string_view arm64_extension(std::string_view instruction) {
 using Counts = std::map<std::string_view, std::size_t>;
 
 void count_extensions(const Program& program, const Function& function, Counts& counts) {
-  for (std::size_t i = 0; i < function.starts.size() && !function.is_data; ++i) {
-    if (std::ranges::binary_search(function.data_starts, function.start(i))) continue;
-    const std::string_view instruction = function.instruction_shape(i);
+  if (function.is_data) return;
+  const Instructions instructions(function);
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    if (std::ranges::binary_search(function.data_starts, instructions.start(i))) continue;
+    const std::string_view instruction = instructions.shape(i);
     const std::string_view name = program.machine == Machine::x86 ? x86_extension(instruction, program.word_size == 8)
                                                                   : arm64_extension(instruction);
     if (!name.empty()) ++counts[name];

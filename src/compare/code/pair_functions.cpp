@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compare/code/instructions.h"
 #include "compare/scope.h"
 #include "diff/sequence_diff.h"
 #include "io/tasks.h"
@@ -19,9 +20,9 @@ std::size_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), tex
 
 /// Its shape, and those of its references that mean the same in any build: imports and strings.
 std::size_t signature(const Binary& binary, const Function& function) {
-  std::size_t hash = hash_of(function.shape);
-  for (const Reference& reference : function.references) {
-    if (reference.fixup != nullptr) hash = hash * 31 + hash_of(reference.fixup->symbol);
+  std::size_t hash = function.shape_hash;
+  for (const Reference& reference : function.references.all()) {
+    if (reference.fixup != nullptr) hash = hash * 31 + hash_of(reference.fixup->symbol.view());
     if (!reference.target || function.contains(*reference.target)) continue;
     if (const Function* callee = binary.function_at(*reference.target)) {
       hash = hash * 31 + hash_of(callee->name);
@@ -37,8 +38,9 @@ std::vector<std::vector<std::size_t>> instruction_hashes(std::span<const Functio
   std::vector<std::vector<std::size_t>> all;
   all.reserve(functions.size());
   for (const Function& function : functions) {
-    std::vector<std::size_t>& hashes = all.emplace_back(function.partner == nullptr ? function.starts.size() : 0);
-    for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = hash_of(function.instruction_shape(i));
+    const Instructions instructions = function.partner == nullptr ? Instructions(function) : Instructions();
+    std::vector<std::size_t>& hashes = all.emplace_back(instructions.size());
+    for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = hash_of(instructions.shape(i));
     std::ranges::sort(hashes);
   }
   return all;
@@ -86,7 +88,7 @@ class FunctionPairing {
 
   void run() {
     // What was not worth scanning is equal, and in the same place.
-    pair_by([](const Binary&, const Function& f) { return f.starts.empty() ? Key(f.address) : Key(); }, true);
+    pair_by([](const Binary&, const Function& f) { return f.is_scanned() ? Key() : Key(f.address); }, true);
     const auto name_and_signature = [](const Binary& b, const Function& f) {
       return f.name.empty() ? Key() : Key(signature(b, f) + hash_of(f.name));
     };
@@ -96,7 +98,7 @@ class FunctionPairing {
     pair_by(name_and_signature, true);
     pair_by([](const Binary&, const Function& f) { return f.name.empty() ? Key() : Key(hash_of(f.name)); }, true);
     pair_by([](const Binary& b, const Function& f) { return f.is_stub ? Key() : Key(signature(b, f)); }, false);
-    follow_references([](const Function& a, const Function& b) { return a.shape == b.shape; });
+    follow_references([](const Function& a, const Function& b) { return a.shape_hash == b.shape_hash; });
     pair_neighbours();
     follow_references([](const Function&, const Function&) { return true; });
   }
@@ -113,7 +115,7 @@ class FunctionPairing {
   /// Two names are two functions, unless the code is the same.
   static bool may_pair(const Function& left, const Function& right) {
     if (left.partner != nullptr || right.partner != nullptr || left.is_stub != right.is_stub) return false;
-    return left.name.empty() || right.name.empty() || (!left.is_stub && left.shape == right.shape);
+    return left.name.empty() || right.name.empty() || (!left.is_stub && have_same_shape(left, right));
   }
 
   void pair_by(KeyOf key_of, bool repeats_in_order) {
@@ -147,11 +149,13 @@ class FunctionPairing {
     for (std::size_t next = 0; next < callers_.size();) {
       deadline_.check();
       Function& caller = *callers_[next++];
-      if (caller.shape != caller.partner->shape || caller.references.size() != caller.partner->references.size())
+      if (caller.shape_hash != caller.partner->shape_hash ||
+          caller.references.size() != caller.partner->references.size())
         continue;
       for (std::size_t i = 0; i < caller.references.size(); ++i) {
-        if (caller.contains(caller.references[i].target.value_or(caller.address))) continue;
-        Function* left = starting_at(left_, caller.references[i]);
+        const Reference reference = caller.references[i];
+        if (caller.contains(reference.target.value_or(caller.address))) continue;
+        Function* left = starting_at(left_, reference);
         Function* right =
             left != nullptr && left->partner == nullptr ? starting_at(right_, caller.partner->references[i]) : nullptr;
         if (right == nullptr || !may_pair(*left, *right)) continue;
@@ -188,7 +192,8 @@ class FunctionPairing {
     deadline_.check();
     const auto shapes = [](Run run) {
       std::vector<std::string_view> all;
-      for (const Function& function : run) all.emplace_back(function.shape);
+      for (const Function& function : run)
+        all.emplace_back(reinterpret_cast<const char*>(&function.shape_hash), sizeof function.shape_hash);
       return all;
     };
     std::vector<Edit> edits = diff_sequences(shapes(left), shapes(right), deadline_);
@@ -237,6 +242,10 @@ class FunctionPairing {
 
 void pair_functions(Binary& left, Binary& right, const Deadline& deadline) {
   FunctionPairing(left, right, deadline).run();
+  for_each_index(left.functions.size(), [&left](std::size_t i) {
+    Function& function = left.functions[i];
+    function.is_shaped_like_partner = function.partner != nullptr && have_same_shape(function, *function.partner);
+  });
 }
 
 }  // namespace diffcause

@@ -47,8 +47,8 @@ AddressTable slot_table(const Binary& binary) {
     const bool is_page = fixup.address < binary.program.end_of_page_slots && binary.slot_at(fixup.address) != nullptr &&
                          !fixup.target && fixup.symbol.empty();
     if (is_page || is_in_data(binary, fixup.address)) continue;
-    Row& row =
-        table.rows.emplace_back(Row{fmt::format("{}{:+#x}, of type {}", fixup.symbol, fixup.addend, fixup.type)});
+    Row& row = table.rows.emplace_back(
+        Row{fmt::format("{}{:+#x}, of type {}", fixup.symbol.view(), fixup.addend, fixup.type)});
     if (fixup.target) row.addresses.push_back(*fixup.target);
     if (binary.slot_at(fixup.address) == nullptr) row.addresses.push_back(fixup.address);
   }

@@ -17,29 +17,13 @@ using Contents = SectionMatch::Contents;
 constexpr std::size_t most_string_searches = 1000;
 
 std::size_t tag_of(const Binary& binary, const Fixup& pointer, bool on_left) {
-  std::string_view text = pointer.symbol;
+  std::string_view text = pointer.symbol.view();
   if (const Function* function = pointer.target && text.empty() ? binary.function_at(*pointer.target) : nullptr) {
     const Function* on_left_side = on_left ? function : function->partner;
     return on_left_side != nullptr ? on_left_side->address * 0x9e3779b97f4a7c15 >> 32U : 0;
   }
   if (pointer.target && text.empty()) text = binary.string_at(*pointer.target).value_or("");
   return std::hash<std::string_view>()(text.size() > 3 ? text : "");
-}
-
-Contents contents_of(const Binary& binary, const LoadedSection& section, bool on_left) {
-  const std::span<const Pointer> pointers = binary.pointers_in(section.address, section.end());
-  if (pointers.empty() || section.bytes.empty()) return {section, section.bytes, section.bytes};
-  std::string cleared(section.bytes.view());
-  std::string tagged = cleared;
-  for (const Fixup& pointer : pointers) {
-    const std::size_t start = pointer.address - section.address;
-    const std::size_t tag = tag_of(binary, pointer, on_left);
-    for (std::size_t i = 0; i < std::max<std::size_t>(pointer.size, 4) && start + i < cleared.size(); ++i) {
-      if (i < pointer.size) cleared[start + i] = '\0';
-      tagged[start + i] = static_cast<char>(tag >> 8 * i);
-    }
-  }
-  return {section, Bytes(std::move(cleared)), Bytes(std::move(tagged))};
 }
 
 /// The cleared bytes at `address`, with each pointer as something that is neither padding nor text.
@@ -56,7 +40,7 @@ std::string with_pointers_marked(const Binary& binary, std::uint64_t address, co
 std::uint64_t blank_size(const Binary& binary, const Contents& contents, std::uint64_t start, std::uint64_t end) {
   const Landmark* object = binary.object_at(start);
   if (object == nullptr || !object->is_blank || object->address != start) return 0;
-  const Bytes bytes = contents.part(contents.section.bytes, start, end - start);
+  const Bytes bytes = contents.section.bytes.clamp(start - contents.section.address, end - start);
   return std::min(bytes.view().find_first_not_of('\0'), bytes.size());
 }
 
@@ -76,17 +60,46 @@ bool cuts_through(const std::map<std::uint64_t, std::uint64_t>& strings, std::ui
 
 }  // namespace
 
+Contents::Contents(const Binary& side, const LoadedSection& own, bool is_left)
+    : binary(side), section(own), on_left(is_left), all_cleared(own.bytes) {
+  const std::span<const Pointer> pointers = binary.pointers_in(section.address, section.end());
+  const auto is_stored = [](const Fixup& pointer) { return pointer.size != 0; };
+  if (section.bytes.empty() || std::ranges::none_of(pointers, is_stored)) return;
+  std::string bytes(section.bytes.view());
+  for (const Fixup& pointer : pointers) {
+    const std::span<char> rest = std::span(bytes).subspan(pointer.address - section.address);
+    std::ranges::fill(rest.first(std::min<std::size_t>(pointer.size, rest.size())), '\0');
+  }
+  all_cleared = Bytes(std::move(bytes));
+}
+
+Bytes Contents::tagged(std::uint64_t address, std::uint64_t size) const {
+  const Bytes plain = section.bytes.clamp(address - section.address, size);
+  const std::uint64_t first = address - std::min<std::uint64_t>(address - section.address, sizeof(std::uint64_t));
+  const std::span<const Pointer> pointers = binary.pointers_in(first, address + plain.size());
+  if (pointers.empty()) return plain;
+  std::string bytes(plain.view());
+  for (const Fixup& pointer : pointers) {
+    const std::size_t tag = tag_of(binary, pointer, on_left);
+    for (std::size_t i = 0; i < std::max<std::size_t>(pointer.size, 4); ++i) {
+      if (const std::uint64_t at = pointer.address + i - address; at < bytes.size())
+        bytes[at] = static_cast<char>(tag >> 8 * i);
+    }
+  }
+  return Bytes(std::move(bytes));
+}
+
 SectionMatch::SectionMatch(const Correspondence& places, const LoadedSection& left, const LoadedSection& right,
                            bool is_reordered, const Deadline& deadline)
     : places_(places),
-      left_(contents_of(places.left, left, true)),
-      right_(contents_of(places.right, right, false)),
+      left_(places.left, left, true),
+      right_(places.right, right, false),
       deadline_(deadline),
       is_reordered_(is_reordered),
-      bytes_differ_(left_.cleared != right_.cleared) {
+      bytes_differ_(left_.all_cleared != right_.all_cleared) {
   const auto keeps_size = [](const Edit& edit) { return edit.left.size() == edit.right.size(); };
   moved_whole_ = !is_reordered && left.size == right.size &&
-                 std::ranges::all_of(diff_bytes(left_.cleared, right_.cleared, deadline).edits, keeps_size);
+                 std::ranges::all_of(diff_bytes(left_.all_cleared, right_.all_cleared, deadline).edits, keeps_size);
 }
 
 bool SectionMatch::vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
@@ -104,12 +117,12 @@ void SectionMatch::add_string(const SizedString& string) {
 }
 
 void SectionMatch::excuse_lengths(const std::vector<AddressPair>& words) {
-  std::string bytes(right_.cleared.view());
+  std::string bytes(right_.all_cleared.view());
   for (const auto& [a, b] : words) {
-    const Bytes length = left_.part(left_.cleared, a, places_.left.program.word_size);
+    const Bytes length = left_.cleared(a, places_.left.program.word_size);
     bytes.replace(b - right_.section.address, length.size(), length.view());
   }
-  right_.cleared = Bytes(std::move(bytes));
+  right_.all_cleared = Bytes(std::move(bytes));
 }
 
 SectionMatch::Anchors SectionMatch::best_anchors() const {
@@ -196,8 +209,7 @@ void SectionMatch::add_doubts(const Anchors& anchors, std::vector<ChangedPiece>&
     };
     if (is_padding(growth) && is_padding(growth_before) && (growth < 0) != (growth_before < 0) &&
         (places_.left.object_at(place.first) == nullptr || places_.right.object_at(place.second) == nullptr) &&
-        left_.part(left_.tagged, place.first, size.left).all_zero() &&
-        right_.part(right_.tagged, place.second, size.right).all_zero()) {
+        left_.tagged(place.first, size.left).all_zero() && right_.tagged(place.second, size.right).all_zero()) {
       changed.push_back({left_.section.name,
                          {place.first, place.second},
                          size,
@@ -219,7 +231,7 @@ bool SectionMatch::looks_alike(std::uint64_t a, std::uint64_t b) {
   const auto right_text = places_.right.string_at(b);
   const bool are_strings = left_text && right_text;
   if (are_strings && (places_.left.is_inside_string(a) || places_.right.is_inside_string(b))) return false;
-  if (!are_strings) return left_.part(left_.cleared, a, 4) == right_.part(right_.cleared, b, 4);
+  if (!are_strings) return left_.cleared(a, 4) == right_.cleared(b, 4);
   if (left_text == right_text) return true;
   // A string that was edited is found on its own side only.
   const auto lacks = [this](const Contents& contents, std::string_view text) {
@@ -241,8 +253,7 @@ void SectionMatch::match_piece(Sides<std::uint64_t> start, Sides<std::uint64_t> 
   }
   const Sides<std::uint64_t> size{end.left - start.left, end.right - start.right};
   const std::uint64_t shared = std::min(size.left, size.right);
-  const Sides<Bytes> bytes{left_.part(left_.cleared, start.left, size.left),
-                           right_.part(right_.cleared, start.right, size.right)};
+  const Sides<Bytes> bytes{left_.cleared(start.left, size.left), right_.cleared(start.right, size.right)};
   const bool excess_is_padding = size.left - shared <= most_padding(left_.section, end.left, is_reordered_) &&
                                  size.right - shared <= most_padding(right_.section, end.right, is_reordered_) &&
                                  bytes.left.clamp(shared, size.left).all_zero() &&
@@ -298,8 +309,8 @@ bool SectionMatch::match_strings(Sides<std::uint64_t> start, const Sides<Bytes>&
 void SectionMatch::add_edit_runs(Sides<std::uint64_t> start, Sides<std::uint64_t> size, std::vector<Run>& runs) const {
   // The start corresponds, whatever the bytes suggest.
   add_runs({}, start, 1, runs);
-  const ByteDiff diff = diff_bytes(left_.part(left_.tagged, start.left + 1, size.left - 1),
-                                   right_.part(right_.tagged, start.right + 1, size.right - 1), deadline_);
+  const ByteDiff diff = diff_bytes(left_.tagged(start.left + 1, size.left - 1),
+                                   right_.tagged(start.right + 1, size.right - 1), deadline_);
   add_runs(diff.edits, {start.left + 1, start.right + 1}, size.left - 1, runs);
 }
 
@@ -307,8 +318,8 @@ ChangedPiece SectionMatch::piece_of(const SizedString& string) const {
   return {.section = left_.section.name,
           .address = string.address,
           .size = string.size,
-          .bytes = {left_.part(left_.cleared, string.address.left, string.size.left),
-                    right_.part(right_.cleared, string.address.right, string.size.right)},
+          .bytes = {left_.cleared(string.address.left, string.size.left),
+                    right_.cleared(string.address.right, string.size.right)},
           .form = ChangedPiece::Form::string};
 }
 

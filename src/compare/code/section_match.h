@@ -23,13 +23,19 @@ class SectionMatch {
 
   /// One side, in two forms that do not change when things move.
   struct Contents {
-    const LoadedSection& section;
-    Bytes cleared;  ///< with zeros for pointers
-    Bytes tagged;   ///< with a hash of what each pointer leads to, so that tables of pointers can be lined up
+    Contents(const Binary& side, const LoadedSection& own, bool is_left);
 
-    [[nodiscard]] Bytes part(const Bytes& form, std::uint64_t address, std::uint64_t size) const {
-      return form.clamp(address - section.address, size);
+    /// With zeros for pointers.
+    [[nodiscard]] Bytes cleared(std::uint64_t address, std::uint64_t size) const {
+      return all_cleared.clamp(address - section.address, size);
     }
+    /// With a hash of what each pointer leads to, so that tables of pointers can be lined up.
+    [[nodiscard]] Bytes tagged(std::uint64_t address, std::uint64_t size) const;
+
+    const Binary& binary;
+    const LoadedSection& section;
+    bool on_left;
+    Bytes all_cleared;
   };
 
   SectionMatch(const Correspondence& places, const LoadedSection& left, const LoadedSection& right, bool is_reordered,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compare/code/instructions.h"
 #include "compare/code/text_bytes.h"
 #include "formats/code/constants.h"
 
@@ -22,13 +23,12 @@ std::string_view data_from(const Binary& binary, std::uint64_t address) {
 
 /// The string that an instruction near `index` refers to, and whose lengths are `size`. A call ends the search, since
 /// what lies beyond it belongs to another statement.
-std::optional<SizedString> string_near(const Binary& left, const Binary& right, const Function& function,
+std::optional<SizedString> string_near(const Binary& left, const Binary& right, const Sides<Instructions>& code,
                                        std::size_t index, Sides<std::uint64_t> size) {
   for (const std::size_t step : {std::size_t{1}, SIZE_MAX}) {
     std::size_t at = index + step;
-    for (std::size_t count = 0; count < farthest_address && at < function.starts.size(); ++count, at += step) {
-      const Sides<std::span<const Reference>> references{function.references_of(at),
-                                                         function.partner->references_of(at)};
+    for (std::size_t count = 0; count < farthest_address && at < code.left.size(); ++count, at += step) {
+      const Sides<std::span<const Reference>> references{code.left.references(at), code.right.references(at)};
       if (references.left.empty() || references.right.empty()) continue;
       const Reference& a = references.left.front();
       const Reference& b = references.right.front();
@@ -43,13 +43,14 @@ std::optional<SizedString> string_near(const Binary& left, const Binary& right, 
 /// Tells whether every instruction that differs holds a length.
 bool add_lengths(const Binary& left, const Binary& right, const Function& function, std::vector<SizedString>& strings) {
   bool are_all = true;
-  for (std::size_t i = 0; i < function.starts.size(); ++i) {
-    const Sides<std::string_view> instruction{function.instruction_shape(i), function.partner->instruction_shape(i)};
+  const Sides<Instructions> code{Instructions(function), Instructions(*function.partner)};
+  for (std::size_t i = 0; i < code.left.size(); ++i) {
+    const Sides<std::string_view> instruction{code.left.shape(i), code.right.shape(i)};
     if (instruction.left == instruction.right) continue;
     const std::optional<Constant> a = constant_in(left.program, instruction.left, function.is_thumb);
     const std::optional<Constant> b = constant_in(right.program, instruction.right, function.is_thumb);
     const std::optional<SizedString> string =
-        a && b && a->rest == b->rest ? string_near(left, right, function, i, {a->value, b->value}) : std::nullopt;
+        a && b && a->rest == b->rest ? string_near(left, right, code, i, {a->value, b->value}) : std::nullopt;
     if (string) strings.push_back(*string);
     are_all = are_all && string;
   }
@@ -99,10 +100,10 @@ std::vector<SizedString> find_lengths_in_code(Binary& left, const Binary& right)
   std::vector<SizedString> all;
   for (Function& function : left.functions) {
     const Function* partner = function.partner;
-    if (partner == nullptr || function.shape == partner->shape || function.starts != partner->starts ||
-        function.shape.size() != partner->shape.size())
+    if (partner == nullptr || function.is_shaped_like_partner || function.starts != partner->starts ||
+        function.bytes.size() != partner->bytes.size())
       continue;
-    function.differs_only_in_lengths = add_lengths(left, right, function, all);
+    function.is_shaped_like_partner = add_lengths(left, right, function, all);
   }
   return all;
 }

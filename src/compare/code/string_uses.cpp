@@ -76,11 +76,11 @@ class MentionFinder {
     for_each_index(binary_.functions.size(), [&](std::size_t i) {
       deadline.check();
       Function& function = binary_.functions[i];
-      if (function.starts.empty() && may_refer(function)) scanned_function_at(binary_, function.address);
+      if (!function.is_scanned() && may_refer(function)) scanned_function_at(binary_, function.address);
     });
     for (const Function& function : binary_.functions) {
       deadline.check();
-      for (const Reference& reference : function.references) add_reference(function, reference);
+      for (const Reference& reference : function.references.all()) add_reference(function, reference);
     }
     return std::move(mentions_);
   }
@@ -95,7 +95,7 @@ class MentionFinder {
   }
 
   [[nodiscard]] std::optional<std::uint64_t> target_of(const Fixup& fixup) const {
-    const auto named = symbols_.find(std::string_view(fixup.symbol).substr(0, fixup.symbol.find('@')));
+    const auto named = symbols_.find(fixup.bare_symbol());
     return named != symbols_.end() ? named->second : fixup.target;
   }
 
@@ -117,7 +117,7 @@ class MentionFinder {
       return !text_at(target).empty() || (string != strings_.end() && string->first <= target + slack) ||
              (pointer != pointers_.end() && pointer->first <= target + slack);
     };
-    const std::string_view bytes = function.bytes.view();
+    const std::string_view bytes = function.bytes;
     for (std::size_t at = 0; at + 4 <= bytes.size(); ++at) {
       std::int32_t number = 0;
       std::memcpy(&number, &bytes[at], sizeof number);

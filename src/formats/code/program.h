@@ -14,6 +14,7 @@
 
 #include "io/bytes.h"
 #include "io/range.h"
+#include "io/thin_string.h"
 #include "model/kind.h"
 #include "model/use.h"
 
@@ -58,17 +59,23 @@ struct Landmark {
 /// The type of a fixup that may be a mere number.
 constexpr std::uint32_t guessed_pointer = UINT32_MAX - 1;
 
+/// The type of a fixup that singles out an instruction, and so does not tell that a function starts there.
+constexpr std::uint32_t instruction_mark = UINT32_MAX - 2;
+
 /// A place that holds an address, or will once it is linked or loaded.
 struct Fixup {
   std::uint64_t address = 0;
   std::uint8_t size = 0;  ///< how many bytes there say no more than the fields below do
-  std::uint32_t type = 0;
-  std::string symbol;  ///< what it refers to by name, with `addend`
-  std::int64_t addend = 0;
-  std::optional<std::uint64_t> target;  ///< what it refers to by address
   /// `target` is right only if the distance counts from `address`, and not from the end of an instruction or the
   /// start of a jump table.
   bool is_distance = false;
+  std::uint32_t type = 0;
+  ThinString symbol;  ///< what it refers to by name, with `addend`
+  std::int64_t addend = 0;
+  std::optional<std::uint64_t> target;  ///< what it refers to by address
+
+  /// Without its version or library.
+  [[nodiscard]] std::string_view bare_symbol() const { return symbol.view().substr(0, symbol.view().find('@')); }
 };
 
 /// A table with its addresses kept apart from its text.

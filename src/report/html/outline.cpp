@@ -38,7 +38,7 @@ class Outliner {
   explicit Outliner(const Explanation& explanation) {
     for (const DiagnosisReport& report : explanation.diagnoses) {
       for (std::size_t i = 0; i < std::min(report.files.size(), most_listed_places); ++i)
-        listed_.insert(report.files[i].id);
+        listed_.insert(report.files[i].get().id);
     }
   }
 

@@ -107,9 +107,9 @@ class FixupReader {
   void read_for_object(const Section& section, const Section& place) {
     for (const Relocation& relocation : read_relocations(image_, section)) {
       Fixup fixup{.address = file_.addresses[place.index] + relocation.offset,
+                  .is_distance = is_distance(image_.machine(), relocation.type),
                   .type = relocation.type,
-                  .addend = relocation.addend,
-                  .is_distance = is_distance(image_.machine(), relocation.type)};
+                  .addend = relocation.addend};
       if (relocation.offset >= place.size) throw BadInput("a relocation lies outside its section", section.offset);
       if (!has_addends(section) && has_addend_in_word(image_.machine(), relocation.type)) {
         fixup.addend = static_cast<std::int64_t>(sign_extend(program_.number_at(fixup.address, 4).value_or(0), 32));
@@ -122,7 +122,7 @@ class FixupReader {
       if (address) {
         fixup.target = *address + std::exchange(fixup.addend, 0);
       } else {
-        fixup.symbol = file_.counted(symbols_of(section).name(symbol));
+        fixup.symbol = std::string(file_.counted(symbols_of(section).name(symbol)));
       }
       out_.fixups.push_back(std::move(fixup));
     }
@@ -152,8 +152,9 @@ class FixupReader {
       if (relocation.symbol != 0) {
         const Symbol symbol = symbols_of(section).at(relocation.symbol);
         const SymbolVersions::Version* version = versions_.find(versions_.entry(relocation.symbol));
-        fixup.symbol = file_.counted(symbols_of(section).name(symbol));
-        if (version != nullptr) fixup.symbol.append("@").append(file_.counted(version->name()));
+        std::string name(file_.counted(symbols_of(section).name(symbol)));
+        if (version != nullptr) name.append("@").append(file_.counted(version->name()));
+        fixup.symbol = std::move(name);
         precomputed += symbol.value;
       } else if (relocation.type == types_.relative || relocation.type == types_.indirect) {
         fixup.target = has_addends(section) ? std::exchange(fixup.addend, 0) : stored;
@@ -216,8 +217,11 @@ class FixupReader {
           out_.fixups.push_back({.address = address, .size = word, .type = implied});
       } else if (table != file_.symbol_tables.end() && index < table->second.size()) {
         const Symbol symbol = table->second.at(index);
-        out_.fixups.push_back({address, word, implied, std::string(table->second.name(symbol)),
-                               static_cast<std::int64_t>(stored - symbol.value)});
+        out_.fixups.push_back({.address = address,
+                               .size = word,
+                               .type = implied,
+                               .symbol = std::string(table->second.name(symbol)),
+                               .addend = static_cast<std::int64_t>(stored - symbol.value)});
       }
     }
   }

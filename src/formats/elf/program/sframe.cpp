@@ -65,7 +65,8 @@ class StackTraceTable {
     const std::uint64_t place = section_.address + in_.position();
     const std::int64_t distance = in_.signed_number(version_ == 3 ? 8 : 4);
     if (const Fixup* fixup = fixups_.take(place)) {
-      text += fmt::format("{}{:+} by {} from {}, ", file_.counted(fixup->symbol), fixup->addend, fixup->type, distance);
+      text += fmt::format("{}{:+} by {} from {}, ", file_.counted(fixup->symbol.view()), fixup->addend, fixup->type,
+                          distance);
       return fixup->target.value_or(0);
     }
     // An assembler always counts from the field, whatever its flags say.

@@ -98,7 +98,10 @@ void add_mips_stubs(const Loaded& file, const Section& section, ProgramDetails& 
       if (bits(word(symbol.value - section.address + 12), 0, 16) != i) continue;
       const std::string name(file.counted(table.name(symbol)));
       out.landmarks.push_back({name + "@plt", Landmark::Type::stub, symbol.value, 16});
-      out.fixups.push_back({symbol.value + (file.program.byte_order == std::endian::big ? 14 : 12), 2, implied, name});
+      out.fixups.push_back({.address = symbol.value + (file.program.byte_order == std::endian::big ? 14 : 12),
+                            .size = 2,
+                            .type = implied,
+                            .symbol = name});
     }
   }
 }

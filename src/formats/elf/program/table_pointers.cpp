@@ -17,20 +17,21 @@ struct DistanceTable {
   std::size_t entry_size;
   std::size_t distances;
   std::uint8_t distance_size = 4;
+  std::uint32_t type = instruction_mark;
 };
 
 /// Those of Linux, whose modules have relocations instead, and of LLVM's XRay, on 64-bit machines.
 constexpr auto distance_tables = std::to_array<DistanceTable>({
     {"__bug_table", 12, 2},
     {"__ex_table", 12, 2},
-    {"__ksymtab", 12, 3},
-    {"__ksymtab_gpl", 12, 3},
+    {"__ksymtab", 12, 3, 4, implied},
+    {"__ksymtab_gpl", 12, 3, 4, implied},
     {".orc_unwind_ip", 4, 1},
     {".retpoline_sites", 4, 1},
     {".return_sites", 4, 1},
     {".smp_locks", 4, 1},
-    {"xray_fn_idx", 16, 1, 8},
-    {"xray_instr_map", 32, 2, 8},
+    {"xray_fn_idx", 16, 1, 8, implied},
+    {"xray_instr_map", 32, 2, 8, implied},
 });
 
 /// The distances of a table; none unless it is one, and each of them leads into the program.
@@ -38,6 +39,7 @@ std::vector<Fixup> read_distances(const Loaded& file, const LoadedSection& secti
   const auto* table = std::ranges::find(distance_tables, section.name, &DistanceTable::section);
   if (table == distance_tables.end() || file.is_object() || section.role != LoadedSection::Role::data) return {};
   std::vector<Fixup> fixups;
+  fixups.reserve(section.bytes.size() / table->entry_size * table->distances);
   Reader in = file.image.reader(section.bytes);
   for (std::size_t entry = 0; entry + table->entry_size <= section.bytes.size(); entry += table->entry_size) {
     in.seek(entry);
@@ -48,7 +50,7 @@ std::vector<Fixup> read_distances(const Loaded& file, const LoadedSection& secti
       // An entry can mark the end of a section.
       const std::uint64_t target = place + distance;
       if (file.program.section_at(target) == nullptr && file.program.section_at(target - 1) == nullptr) return {};
-      fixups.push_back({.address = place, .size = table->distance_size, .type = implied, .target = target});
+      fixups.push_back({.address = place, .size = table->distance_size, .type = table->type, .target = target});
     }
   }
   return fixups;
@@ -140,6 +142,19 @@ void rebase_patch_sites(const Loaded& file, ProgramDetails& out) {
   }
 }
 
+/// Both lists are by address. A relocation has the last word.
+void add_where_free(std::vector<Fixup> found, std::vector<Fixup>& fixups) {
+  if (found.empty()) return;
+  const auto first = std::ranges::lower_bound(fixups, found.front().address, {}, &Fixup::address);
+  const std::ranges::subrange among(first, std::ranges::upper_bound(fixups, found.back().address, {}, &Fixup::address));
+  std::erase_if(found, [&among](const Fixup& fixup) {
+    return std::ranges::binary_search(among, fixup.address, {}, &Fixup::address);
+  });
+  const auto start = fixups.insert(first, std::move_iterator(found.begin()), std::move_iterator(found.end()));
+  const auto middle = start + std::ssize(found);
+  std::ranges::inplace_merge(start, middle, middle + std::ssize(among), {}, &Fixup::address);
+}
+
 }  // namespace
 
 bool has_known_layout(const Loaded& file, const LoadedSection& section) {
@@ -150,16 +165,11 @@ void add_table_pointers(const Loaded& file, ProgramDetails& out) {
   rebase_patch_sites(file, out);
   if (file.is_object()) return;
   std::vector<Fixup> found = read_caught_types(file, out);
-  for (const LoadedSection& section : file.program.sections)
-    std::ranges::move(read_distances(file, section), std::back_inserter(found));
-  // A relocation has the last word, and functions can share a table.
+  // Functions can share a table.
   std::ranges::sort(found, {}, &Fixup::address);
   found.erase(std::ranges::unique(found, {}, &Fixup::address).begin(), found.end());
-  std::erase_if(found, [&out](const Fixup& fixup) {
-    return std::ranges::binary_search(out.fixups, fixup.address, {}, &Fixup::address);
-  });
-  const auto middle = out.fixups.insert(out.fixups.end(), found.begin(), found.end());
-  std::ranges::inplace_merge(out.fixups, middle, {}, &Fixup::address);
+  add_where_free(std::move(found), out.fixups);
+  for (const LoadedSection& section : file.program.sections) add_where_free(read_distances(file, section), out.fixups);
 }
 
 }  // namespace diffcause::elf

@@ -87,7 +87,7 @@ class FrameReader {
     const std::uint64_t place = section_.address + record.position();
     const std::uint64_t stored = read_number(record, encoding);
     if (const Fixup* fixup = fixups_.take(place)) {
-      text += fmt::format(" {}{:+} ", file_.counted(fixup->symbol), fixup->addend);
+      text += fmt::format(" {}{:+} ", file_.counted(fixup->symbol.view()), fixup->addend);
       return fixup->target;
     }
     return stored == 0 ? std::nullopt : std::optional(stored + ((encoding & 0x70U) == relative_to_itself ? place : 0));

@@ -91,12 +91,17 @@ class LoaderTables {
   /// Until its first use, a lazy pointer leads to a helper, which passes the offset of its opcodes to the loader.
   void bind(Fixup fixup, Source source, std::size_t offset) {
     if (source == lazy_bindings)
-      names_.rows.push_back({fmt::format("{} is bound from offset {}", fixup.symbol, offset)});
+      names_.rows.push_back({fmt::format("{} is bound from offset {}", fixup.symbol.view(), offset)});
     const auto rebase = source == lazy_bindings ? rebased_.extract(fixup.address) : decltype(rebased_)::node_type();
     if (rebase.empty()) return add(std::move(fixup));
     allowance_.spend(fixup.symbol.size());
     Fixup& both = out_.fixups[rebase.mapped()];
-    both = {fixup.address, word, fixup.type | (both.type >> 8U) << 24U, fixup.symbol, fixup.addend, both.target};
+    both = {.address = fixup.address,
+            .size = word,
+            .type = fixup.type | (both.type >> 8U) << 24U,
+            .symbol = fixup.symbol,
+            .addend = fixup.addend,
+            .target = both.target};
   }
 
   void read_bindings(Reader opcodes, Source source) {
@@ -165,7 +170,7 @@ class LoaderTables {
                          .symbol = imported(names.seek(rest >> (is_wide ? 16U : 1U)).c_string(), library),
                          .addend = format == 1 ? 0 : entries.signed_number(is_wide ? 8 : 4)});
       allowance_.spend(imports.back().symbol.size());
-      names_.rows.push_back({imports.back().symbol});
+      names_.rows.push_back({std::string(imports.back().symbol.view())});
     }
     return imports;
   }

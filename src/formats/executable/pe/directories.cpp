@@ -142,7 +142,10 @@ class DirectoryReader {
       if (item.delayed) {
         add_object("__imp_" + item.name, item.slot);
       } else if (number_at(item.slot, word) == item.thunk && seen_.insert(item.slot).second) {
-        out_.fixups.push_back({image_.base + item.slot, word, import_slot, item.name + "@" + item.library});
+        out_.fixups.push_back({.address = image_.base + item.slot,
+                               .size = word,
+                               .type = import_slot,
+                               .symbol = item.name + "@" + item.library});
       }
     }
   }

@@ -88,11 +88,11 @@ class Translation {
     const std::uint64_t address = code_address + code.size();
     const std::uint64_t value = instruction.value;
     if (instruction.operand == Instruction::Operand::type) {
-      add_fixup({address, 4, function_type, module_.type_text(value)});
+      add_fixup({.address = address, .size = 4, .type = function_type, .symbol = module_.type_text(value)});
     } else if (instruction.operand != Instruction::Operand::function) {
       return value;
     } else if (value < imports.size()) {
-      add_fixup({address, 4, imported_function, imports[value]});
+      add_fixup({.address = address, .size = 4, .type = imported_function, .symbol = imports[value]});
     } else if (value - imports.size() < module_.bodies.size()) {
       calls_.emplace_back(code.size(), value - imports.size());
     } else {
@@ -103,7 +103,7 @@ class Translation {
 
   void relocate(const Relocation& relocation, std::uint64_t address, std::size_t size) {
     ++relocations_used_;
-    Fixup fixup{address, static_cast<std::uint8_t>(size), relocation.type};
+    Fixup fixup{.address = address, .size = static_cast<std::uint8_t>(size), .type = relocation.type};
     if (relocation.names_type()) {
       fixup.symbol = module_.type_text(relocation.index);
     } else if (const Symbol& symbol = contents_.linking.symbols[relocation.index]; symbol.is_local && symbol.segment) {
@@ -113,7 +113,7 @@ class Translation {
       fixup.target = contents_.memory.segment_addresses[*symbol.segment] + (is_inside ? offset : symbol.offset);
       fixup.addend = is_inside ? 0 : relocation.addend;
     } else {
-      fixup.symbol = symbol.name;
+      fixup.symbol = std::string(symbol.name);
       fixup.addend = relocation.addend;
     }
     add_fixup(std::move(fixup));
@@ -230,7 +230,7 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Contents
     program->placement.insert(program->placement.end(), {segment.address.value_or(0), segment.bytes.size()});
   // The steady form leaves the names of imports and types to its fixups.
   std::string names;
-  for (const Fixup& fixup : translation->fixups) names.append(fixup.symbol).push_back('\n');
+  for (const Fixup& fixup : translation->fixups) names.append(fixup.symbol.view()).push_back('\n');
   program->links.emplace_back(std::move(names));
   program->details = [contents, translation, &self = *program](Extent) {
     ProgramDetails details = DetailsReader(*contents, self, translation->starts).run();
