@@ -20,7 +20,7 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main|formats/document/pdf/.*|.*_plugin)\\.cpp$")
 add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
@@ -29,10 +29,20 @@ embed_text(diffcause_core src/catalogue/data/*.toml catalogue/catalogue.h catalo
 embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
 embed_text(diffcause_core src/report/html/*.js report/html/assets.h html_script)
 
-add_executable(diffcause src/cli/main.cpp)
+include(cmake/Plugins.cmake)
+
 set_source_files_properties(src/cli/main.cpp src/cli/outputs.cpp PROPERTIES
   COMPILE_DEFINITIONS DIFFCAUSE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(diffcause PRIVATE diffcause_core diffcause_allocator)
+add_library(diffcause_main OBJECT src/cli/main.cpp)
+target_link_libraries(diffcause_main PRIVATE diffcause_core)
+
+# The one to install is linked on its own, so that it holds no trace of the run path into this folder.
+foreach(program diffcause diffcause_installed)
+  add_executable(${program})
+  target_link_libraries(${program} PRIVATE diffcause_main diffcause_core diffcause_allocator)
+  add_dependencies(${program} plugins)
+endforeach()
+add_dependencies(diffcause diffcause_installed)
 
 include(cmake/Install.cmake)
 

@@ -76,13 +76,10 @@ if(missing)
   message(FATAL_ERROR "These libraries are missing:${missing}")
 endif()
 
-# Only the disassemblers, and statically: loading all of libLLVM takes longer than comparing a small package.
+# Only the parts that are used, and statically: loading all of libLLVM takes longer than comparing a small package.
 # Some distributions ship nothing but that one library.
-if(TARGET LLVMX86Disassembler)
-  set(llvm_libraries LLVMMCDisassembler LLVMDemangle)
-  foreach(target AArch64 ARM LoongArch Mips PowerPC RISCV SystemZ X86)
-    list(APPEND llvm_libraries LLVM${target}Disassembler LLVM${target}Desc LLVM${target}Info)
-  endforeach()
+if(TARGET LLVMMCDisassembler)
+  set(llvm_libraries LLVMSupport LLVMDemangle)
 else()
   set(llvm_libraries LLVM)
 endif()

@@ -15,7 +15,10 @@ file(RELATIVE_PATH link_target ${CMAKE_INSTALL_PREFIX}/${link_folder} ${CMAKE_IN
 file(MAKE_DIRECTORY ${generated})
 file(CREATE_LINK ${link_target} ${generated}/diffoscope SYMBOLIC)
 
-install(TARGETS diffcause)
+file(RELATIVE_PATH to_plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib/diffcause)
+set_target_properties(diffcause_installed PROPERTIES OUTPUT_NAME diffcause RUNTIME_OUTPUT_DIRECTORY installed
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${to_plugins}")
+install(TARGETS diffcause_installed)
 install(FILES ${generated}/diffoscope DESTINATION ${link_folder})
 install(FILES ${generated}/diffcause.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/diffcause DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

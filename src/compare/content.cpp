@@ -39,8 +39,11 @@ bool Content::can_stream() {
   return file_.bytes.size() == head_size && recognise_stream(file_) != nullptr;
 }
 
-void Content::load() {
-  file_.bytes = source_.take_rest();
+void Content::load() { set_whole(source_.take_rest()); }
+
+void Content::set_whole(Bytes bytes) {
+  file_.bytes = std::move(bytes);
+  file_.encoding.clear();
   is_whole_ = true;
 }
 
@@ -53,9 +56,8 @@ void Content::load(Content& left, Content& right) {
     whole.left.append(chunks.left);
     whole.right.append(chunks.right);
   }
-  left.file_.bytes = whole.left.finish();
-  right.file_.bytes = whole.right.finish();
-  left.is_whole_ = right.is_whole_ = true;
+  left.set_whole(whole.left.finish());
+  right.set_whole(whole.right.finish());
 }
 
 void Content::start_digests(const std::vector<DigestAlgorithm>& algorithms) {

@@ -36,6 +36,8 @@ class Content {
   [[nodiscard]] const std::string& damage() const { return source_.damage(); }
 
  private:
+  void set_whole(Bytes bytes);
+
   File file_;
   StreamReader source_;
   std::function<void(Description&)> describe_;  ///< the member's own, which takes the place of the format's

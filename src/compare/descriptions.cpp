@@ -55,7 +55,7 @@ Difference compare_file_types(const File& left, const File& right, const Scope& 
 
 /// Moves what an untitled view found onto the file's own node.
 void merge_into(Difference& node, Difference view) {
-  node.diff += view.diff;
+  node.diff.append(view.diff.view());
   node.rows = view.rows;
   node.is_echo = view.is_echo;
   append(node.comments, std::move(view.comments));

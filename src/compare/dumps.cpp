@@ -142,7 +142,7 @@ void add_changes(const Dump& left, const Dump& right, const std::vector<Edit>& e
 bool add_rows(const Dump& left, const Dump& right, const ByteDiff& diff, std::size_t context, Difference& node) {
   HexDiff rows = hex_diff(hex_side(left), hex_side(right), diff, context);
   if (rows.unified.empty()) return false;
-  node.diff = node.diff.empty() ? std::move(rows.unified) : std::move(node.diff) + rows.unified;
+  node.diff.append(rows.unified);
   for (std::string& note : rows.notes) {
     // A node can hold many dumps, and each row has its address anyway.
     constexpr std::size_t most_notes = 8;
@@ -157,7 +157,7 @@ bool add_rows(const Dump& left, const Dump& right, const ByteDiff& diff, std::si
 void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& scope, Difference& node) {
   const ByteDiff diff = diff_bytes(left.bytes, right.bytes, scope.options.deadline);
   if (!scope.options.shows_dumps && !diff.edits.empty()) {
-    node.diff += changes_diff({first_bytes_change(left, right, diff.edits.front(), kind)});
+    node.diff.append(changes_diff({first_bytes_change(left, right, diff.edits.front(), kind)}));
   } else if (!add_rows(left, right, diff, scope.options.context_lines, node)) {
     return;
   }

@@ -186,15 +186,12 @@ void compare_contents(const Member& left_member, const Member& right_member, con
     Sides<std::vector<std::string>> digests;
     if (!streams) digests = {left.finish_digests(), right.finish_digests()};
     const std::size_t sha256 = std::ranges::find(algorithms, DigestAlgorithm::sha256) - algorithms.begin();
+    const auto compare = [&] { compare_by_format(left, right, left_member.digests, scope, result.node); };
     if (sha256 < digests.left.size() && scope.known_programs != nullptr && is_large_program(left) &&
         is_large_program(right)) {
-      const Sides<std::string> key{digests.left[sha256], digests.right[sha256]};
-      if (!scope.known_programs->recall(key, result.node)) {
-        compare_by_format(left, right, left_member.digests, scope, result.node);
-        scope.known_programs->remember(key, result.node);
-      }
+      scope.known_programs->compare_once({digests.left[sha256], digests.right[sha256]}, result.node, compare);
     } else {
-      compare_by_format(left, right, left_member.digests, scope, result.node);
+      compare();
     }
     if (scope.options.portrayed_texts && !streams && scope.options.portrayed_texts->found_in(left_member.name)) {
       const auto portrait = [&](const Content& side) {
@@ -272,12 +269,13 @@ void compare_members_of_any_type(const Member& left, const Member& right, const 
   }
 }
 
-/// Without those of the members, which have been counted.
-std::uint64_t size_of_own_diffs(const Difference& node) {
-  std::uint64_t size = node.diff.size();
-  for (const Difference& child : node.children)
-    size += child.role == Difference::Role::file ? 0 : size_of_own_diffs(child);
-  return size;
+/// Counts the diffs of a file, and moves them out of memory if need be. Those of its members have had their turn.
+void finish_diffs(Difference& node, Workspace& workspace) {
+  workspace.count_diff(node.diff.size());
+  if (std::optional<Bytes> stored = workspace.store_diff(node.diff.view())) node.diff.move_to(*std::move(stored));
+  for (Difference& child : node.children) {
+    if (child.role != Difference::Role::file) finish_diffs(child, workspace);
+  }
 }
 
 }  // namespace
@@ -298,7 +296,7 @@ FileResult compare_files(const Member& left, const Member& right, const Scope& s
       !right.metadata.empty() && !is_excluded(left, scope) && !is_excluded(right, scope)) {
     compare_metadata(left, right, scope, result.node);
   }
-  if (left.type != Type::part) scope.workspace.count_diff(size_of_own_diffs(result.node));
+  if (left.type != Type::part) finish_diffs(result.node, scope.workspace);
   if (scope.options.observer != nullptr && left.type != Type::part)
     scope.options.observer->finished(left, result.node.format, std::chrono::steady_clock::now() - start);
   return result;

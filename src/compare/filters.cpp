@@ -73,7 +73,7 @@ class TreeFilter {
     // An excluded command is a way to show a difference, and so the difference remains. Metadata is only that.
     bool still_differs = node.role == Difference::Role::file && node.rows == Difference::Rows::xxd && had_diff &&
                          excludes_command(filters_, hex_command);
-    if (still_differs) node.diff.clear();
+    if (still_differs) node.diff = {};
     if (filters_.max_lines_in_a_row != 0 && !node.diff.empty()) left_out = shorten_runs(node) || left_out;
 
     const bool had_children = !node.children.empty();
@@ -137,8 +137,9 @@ class TreeFilter {
 
   bool apply_masks(Difference& node) const {
     if (node.diff.empty()) return false;
-    std::string diff = rewrite_lines(node.diff, context_lines_, [this](std::string_view line) { return mask(line); });
-    if (diff == node.diff) return false;
+    std::string diff =
+        rewrite_lines(node.diff.view(), context_lines_, [this](std::string_view line) { return mask(line); });
+    if (diff == node.diff.view()) return false;
     node.diff = std::move(diff);
     std::erase_if(node.changes, [this](const Change& change) {
       return change.left && change.right && mask(*change.left) == mask(*change.right);
@@ -156,7 +157,7 @@ class TreeFilter {
     if (std::erase_if(node.changes, is_member_metadata) == 0 && node.left_title != "zipinfo {}") return false;
     node.diff = node.left_title != "file list"
                     ? changes_diff(node.changes)
-                    : rewrite_lines(node.diff, context_lines_, [](std::string_view line) {
+                    : rewrite_lines(node.diff.view(), context_lines_, [](std::string_view line) {
                         return std::string(line.substr(before_name.find(line).value_or("").size()));
                       });
     if (node.left_title == "zipinfo {}") node.left_title = node.right_title = "file list";
@@ -164,8 +165,8 @@ class TreeFilter {
   }
 
   bool shorten_runs(Difference& node) const {
-    std::string diff = shorten_changed_runs(node.diff, filters_.max_lines_in_a_row);
-    const bool shortened = diff != node.diff;
+    std::string diff = shorten_changed_runs(node.diff.view(), filters_.max_lines_in_a_row);
+    const bool shortened = diff != node.diff.view();
     node.diff = std::move(diff);
     if (shortened) node.gaps.push_back({Gap::Reason::limit, "--max-diff-block-lines-saved left out some lines."});
     return shortened;

@@ -19,22 +19,27 @@ bool is_worth_keeping(const Difference& node, std::size_t& room) {
 
 }  // namespace
 
-bool KnownPrograms::recall(const Sides<std::string>& digests, Difference& node) const {
+const Difference* KnownPrograms::find(const std::string& key) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = results_.find(digests.left + digests.right);
-  if (found == results_.end()) return false;
-  Difference copy = found->second;
-  copy.left_title = std::move(node.left_title);
-  copy.right_title = std::move(node.right_title);
-  node = std::move(copy);
-  return true;
+  const auto found = results_.find(key);
+  return found != results_.end() ? &found->second : nullptr;
 }
 
-void KnownPrograms::remember(const Sides<std::string>& digests, const Difference& node) {
-  std::size_t room = mebibyte;
-  if (!is_worth_keeping(node, room)) return;
-  const std::scoped_lock lock(mutex_);
-  results_.try_emplace(digests.left + digests.right, node);
+void KnownPrograms::compare_once(const Sides<std::string>& digests, Difference& node,
+                                 const std::function<void()>& compare) {
+  const std::string key = digests.left + digests.right;
+  if (const Difference* known = find(key)) {
+    Difference copy = *known;
+    copy.left_title = std::move(node.left_title);
+    copy.right_title = std::move(node.right_title);
+    node = std::move(copy);
+    return;
+  }
+  compare();
+  if (std::size_t room = mebibyte; is_worth_keeping(node, room)) {
+    const std::scoped_lock lock(mutex_);
+    results_.try_emplace(key, node);
+  }
 }
 
 }  // namespace diffcause

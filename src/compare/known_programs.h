@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "model/difference.h"
@@ -13,12 +13,14 @@ namespace diffcause {
 /// known by the SHA-256 of each side, as computed from its bytes. Any thread may call it.
 class KnownPrograms {
  public:
-  /// Fills in `node`, other than its titles, if the pair is known.
-  bool recall(const Sides<std::string>& digests, Difference& node) const;
-  /// It keeps only what is complete, and small enough to hold twice.
-  void remember(const Sides<std::string>& digests, const Difference& node);
+  /// Fills in `node`, other than its titles: from memory, or else by `compare`. It remembers only what is complete, and
+  /// small enough to hold twice.
+  void compare_once(const Sides<std::string>& digests, Difference& node, const std::function<void()>& compare);
 
  private:
+  /// What it finds is never changed or removed.
+  [[nodiscard]] const Difference* find(const std::string& key) const;
+
   mutable std::mutex mutex_;
   std::map<std::string, Difference> results_;
 };

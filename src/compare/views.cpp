@@ -50,7 +50,7 @@ Rendering render(const View& view) {
 }
 
 void note_order(Difference& node) {
-  const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
+  const std::vector<ChangedBlock> blocks = changed_blocks(node.diff.view());
   if (only_order_differs(blocks)) {
     node.comments.emplace_back("Ordering differences only");
   } else if (only_line_endings_differ(blocks)) {

@@ -17,7 +17,7 @@ struct Rule;
 struct Ruling {
   Standing standing = Standing::real;
   std::optional<Ground> ground;  ///< if it is harmless
-  std::string why;               ///< the end of a sentence, or empty if the cause says it all
+  ThinString why;                ///< the end of a sentence, or empty if the cause says it all
 };
 
 inline Ruling harmless(Ground ground, std::string why) { return {Standing::harmless, ground, std::move(why)}; }

@@ -32,7 +32,7 @@ Sides<Situation> situations_of_edit(const Claim& claim) {
     situation.shape = shape;
     situation.use = use_names.at(static_cast<std::size_t>(context.passage.use));
     const auto keyed = std::ranges::find_if(site.reading, [](const Passage& passage) { return !passage.key.empty(); });
-    if (situation.key.empty() && keyed != site.reading.end()) situation.key = keyed->key;
+    if (situation.key.empty() && keyed != site.reading.end()) situation.key = keyed->key.view();
   };
   add_reading(sides.left, change.sites.left);
   add_reading(sides.right, change.sites.right);

@@ -69,7 +69,7 @@ Place place_of(const Claim& claim, std::shared_ptr<const Path> path) {
   place.renamed_file = renamed_file(claim);
   place.accepted_by = claim.accepted_by;
   for (const Passage& passage : change.sites.left.reading) {
-    if (passage.key.find("%s") != std::string::npos) place.printed_by = passage.key;
+    if (passage.key.view().find("%s") != std::string::npos) place.printed_by = passage.key;
   }
   return place;
 }

@@ -41,7 +41,7 @@ Difference pruned(Difference& node, const Ignored& ignored, bool file_has_remain
   const bool is_ignored = has_cause(node, ignored, true) && !has_cause(node, ignored, false);
   Difference result = std::move(node);
   result.children = std::move(children);
-  if (is_ignored) result.diff.clear();
+  if (is_ignored) result.diff = {};
   if (is_ignored && result.children.empty() && result.gaps.empty()) result.comments.clear();
   // A gap that has no comment must still count as a difference.
   if (result.empty()) {

@@ -134,7 +134,7 @@ void hear_objection(Claim& claim) {
   if (objection.weight == Objection::Weight::none) return;
   const bool is_certain = objection.weight == Objection::Weight::certain || claim.is_real();
   const Finding finding = claim.is_cause() ? claim.finding : is_certain ? Cause::content : Cause::serialization;
-  claim.revise(finding, is_certain ? real(objection.why) : unproven(objection.why));
+  claim.revise(finding, {.standing = is_certain ? Standing::real : Standing::unproven, .why = objection.why});
   claim.teaches = false;
 }
 

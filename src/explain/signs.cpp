@@ -49,8 +49,8 @@ std::optional<Sides<std::string_view>> manifest_versions(const Claim& claim) {
   const Change& change = claim.at.change();
   const Reading& reading = change.sites.left.reading;
   const auto keyed = std::ranges::find_if(reading, [](const Passage& passage) { return !passage.key.empty(); });
-  const std::string& key = change.name.empty() && keyed != reading.end() ? keyed->key : change.name;
-  if (key.empty() || !place.found_in(claim.file->full_names.left + ":" + key)) return std::nullopt;
+  const std::string_view key = change.name.empty() && keyed != reading.end() ? keyed->key.view() : change.name;
+  if (key.empty() || !place.found_in(claim.file->full_names.left + ":" + std::string(key))) return std::nullopt;
   return Sides<std::string_view>{version.find(claim.values.left).value_or(""),
                                  version.find(claim.values.right).value_or("")};
 }
@@ -231,7 +231,7 @@ void read_required_version(Claim& claim) {
   static const Regex version(R"((?<=\.so\.)\d[\d.]*|(?<![A-Za-z\d.])v?\d+\.\d[\w.+~-]*?(?=\.jar\b|[^\w.+~-]|\z))");
   const Change& change = claim.at.change();
   if (!change.left || !change.right) return;
-  const auto is_key = [](const Passage& passage) { return key.found_in(passage.key); };
+  const auto is_key = [](const Passage& passage) { return key.found_in(passage.key.view()); };
   if (!list.found_in(claim.file->names.left) && !library.found_in(*change.left) && !key.found_in(change.name) &&
       std::ranges::none_of(change.sites.left.reading, is_key))
     return;

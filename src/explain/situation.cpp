@@ -38,7 +38,8 @@ Context context_of(const Change& change, const Site& site, std::string_view text
   before.remove_prefix(before.find_last_of(std::string_view("\0\n", 2)) + 1);
   if (before.starts_with('"') || before.starts_with('\'')) before.remove_prefix(1);
   const std::string_view after = text.substr(begin + span.size(), std::min(to - begin - span.size(), longest_context));
-  Context context{{gravest->use, gravest->key.empty() ? change.name : gravest->key, before, after}, gravest->witness};
+  Context context{{gravest->use, gravest->key.empty() ? change.name : gravest->key.view(), before, after},
+                  gravest->witness.view()};
   if (change.kind == Kind::member_name) return {{Use::loaded, {}, before, after}, "a file is found by its name"};
   if (gravest->use != Use::comment && gravest->use != Use::record && in_address.found_in(before)) {
     context.passage.use = std::max(Use::loaded, gravest->use);

@@ -57,7 +57,9 @@ std::string owner_of(const Claim& claim) {
   const Change& change = claim.at.change();
   const Reading& reading = change.sites.left.reading;
   const auto keyed = std::ranges::find_if(reading, [](const Passage& passage) { return !passage.key.empty(); });
-  std::string_view key = !change.name.empty() ? change.name : keyed != reading.end() ? keyed->key : view_name(claim);
+  std::string_view key = !change.name.empty()     ? change.name
+                         : keyed != reading.end() ? keyed->key.view()
+                                                  : view_name(claim);
   const std::string field = claim.file->node->format + ":" + std::string(key.substr(0, longest_text));
   for (const auto& [name, pattern] : owners) {
     if (pattern.found_in(field)) return std::string(name);

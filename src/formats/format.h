@@ -31,6 +31,8 @@ struct File {
   Workspace& workspace;
   std::vector<Ancestor> ancestors;  ///< outermost first
   std::filesystem::path path;       ///< where it is, if it is a file on disk
+  /// What libmagic takes it for, once the format for text has asked.
+  mutable std::string encoding;
 };
 
 /// Bytes of a stream that nothing claims.
@@ -76,6 +78,8 @@ struct Description {
   Unpacking unpacking;
 };
 
+using Describe = void (*)(const File&, Description&);
+
 struct Format {
   enum class Shape {
     single,   ///< compared only with its own format
@@ -91,7 +95,7 @@ struct Format {
   /// Goes by content. It is asked about every file that differs, so it must be quick, and must not throw.
   bool (*recognises)(const File&) = nullptr;
   /// Both throw BadInput. A format that can be read forward has only the second, and so is never held whole.
-  void (*describe)(const File&, Description&) = nullptr;
+  Describe describe = nullptr;
   void (*describe_stream)(const File&, StreamReader&, Description&) = nullptr;
   /// Whether a file that it recognises has only a weak signature, which gives way to a strong one of another format.
   bool (*is_guess)(const File&) = nullptr;

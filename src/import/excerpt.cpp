@@ -70,9 +70,9 @@ void mark_cut(Difference& node) {
 Excerpt excerpt_of(const Difference& node, bool is_last, bool pairs_only) {
   // Such a line stands for others that a limit left out.
   static const Regex stand_in(R"(^.\[ (?:Too much input for diff \(SHA\d+: \w+\)|\d+ lines removed) \]$)");
-  Excerpt excerpt{.is_truncated = node.diff.find(" lines removed ]\n") != std::string::npos};
+  Excerpt excerpt{.is_truncated = node.diff.view().find(" lines removed ]\n") != std::string::npos};
   const bool has_mark = is_marked(node);
-  const std::vector<std::string_view> lines = split_lines(node.diff);
+  const std::vector<std::string_view> lines = split_lines(node.diff.view());
   for (auto line = lines.begin(); line != lines.end();) {
     const Sides<std::ptrdiff_t> stated = line->starts_with('@') ? stated_sizes(*line++) : Sides<std::ptrdiff_t>{};
     HunkReader reader(pairs_only);

@@ -81,7 +81,7 @@ void treat_as_hint(Difference& node) {
 /// For each pair of changed lines: a change of `kind` with what `value` finds in them.
 std::vector<Change> picked_values(const Difference& node, Kind kind, const Regex& value) {
   std::vector<Change> changes;
-  for (const ChangedBlock& block : changed_blocks(node.diff)) {
+  for (const ChangedBlock& block : changed_blocks(node.diff.view())) {
     for (std::size_t i = 0; i < std::max(block.removed.size(), block.added.size()); ++i) {
       const auto in = [&](const std::vector<std::string_view>& lines) {
         return std::optional<std::string>(i < lines.size() ? value.find(lines[i]) : std::nullopt);
@@ -114,11 +114,11 @@ void infer_text(const Spot& spot, const Excerpt& excerpt) {
   const bool pairs_only = excerpt.is_cut && excerpt.growth == 0 && !has_same_lines;
   const Excerpt kept = pairs_only ? excerpt_of(node, spot.is_last, true) : excerpt;
   const bool differs = std::ranges::any_of(kept.hunks, [](const auto& hunk) { return hunk.left != hunk.right; });
-  if (!differs &&
-      (excerpt.is_cut || changed_blocks(node.diff).empty() || node.diff.find("[ Too much input") != std::string::npos))
+  if (!differs && (excerpt.is_cut || changed_blocks(node.diff.view()).empty() ||
+                   node.diff.view().find("[ Too much input") != std::string::npos))
     return use_changes(node, {});
   // Without a change of its own, the line end that one side lacks would go unseen.
-  if (!differs && node.diff.find("\n\\") != std::string::npos) return use_changes(node, {Change()});
+  if (!differs && node.diff.view().find("\n\\") != std::string::npos) return use_changes(node, {Change()});
   use_changes(node, text_changes(kept, path_of(spot.file), has_same_lines));
 }
 
@@ -145,7 +145,7 @@ void infer_hex_dump(const Spot& spot, const Excerpt& excerpt) {
                                                                            : Difference::Rows::xxd;
   if (node.role == Difference::Role::file && infer_from_fallback(spot, excerpt)) return;
   static const Regex plain_data(R"(=\.(ro)?data[ .](?!rel)|=\.interp )");
-  use_changes(node, hex_changes(node.diff));
+  use_changes(node, hex_changes(node.diff.view()));
   if (title.find("=.gnu_debug") != std::string::npos) {
     node.changes = {{Kind::debug_link, "", "debug link"}};
   } else {
@@ -159,12 +159,12 @@ void infer_hex_dump(const Spot& spot, const Excerpt& excerpt) {
 
 void infer_listing(const Spot& spot, const Excerpt& excerpt) {
   Difference& node = spot.node;
-  use_changes(node, listing_changes(node.diff, excerpt));
+  use_changes(node, listing_changes(node.diff.view(), excerpt));
   const auto is_about_archive = [](const Difference& view) {
     return view.left_title.starts_with("zip") && view.children.empty();
   };
   if (node.changes.empty() && std::ranges::all_of(spot.parent.children, is_about_archive))
-    node.changes = total_changes(node.diff);
+    node.changes = total_changes(node.diff.view());
 }
 
 void infer_lines(const Spot& spot, const Excerpt& excerpt) {
@@ -180,13 +180,14 @@ void infer_lines(const Spot& spot, const Excerpt& excerpt) {
   static const Regex compiler(R"(\]  \K.*)");
   Difference& node = spot.node;
   const std::string& title = node.left_title;
-  if (listing.found_in(title) || (title == "(untitled)" && is_listing(node.diff))) return infer_listing(spot, excerpt);
+  if (listing.found_in(title) || (title == "(untitled)" && is_listing(node.diff.view())))
+    return infer_listing(spot, excerpt);
   // The other lines of these follow from the members.
   if (zip_details.found_in(title)) return use_changes(node, picked_values(node, Kind::member_time, zip_time));
   if (title == "filetype from file(1)" && spot.file.format == "zip") return use_changes(node, {});
   if (title.starts_with("objdump ") || spot.parent.left_title == "functions")
-    return use_changes(node, instruction_changes(node.diff));
-  if (hex_row.found_in(node.diff)) return infer_hex_dump(spot, excerpt);
+    return use_changes(node, instruction_changes(node.diff.view()));
+  if (hex_row.found_in(node.diff.view())) return infer_hex_dump(spot, excerpt);
   if (title.starts_with("javap")) return use_changes(node, javap_changes(excerpt));
   if (title.starts_with("procyon")) return use_changes(node, procyon_changes(node, excerpt));
   if (node.format == "manifest") return use_changes(node, manifest_changes(excerpt));
@@ -281,7 +282,7 @@ void infer(const Spot& spot, const Names& siblings) {
     excuse_checksums(node);
     excuse_digests_of_siblings(node, spot.file, excerpt, siblings);
     // What a limit left out may hold the lines that would match the others. A listing has ways to tell.
-    if (excerpt.is_truncated && !is_listing(node.diff)) node.is_hint = true;
+    if (excerpt.is_truncated && !is_listing(node.diff.view())) node.is_hint = true;
   }
   for (const std::string& comment : node.comments) {
     if (comment.starts_with("Timeout exceeded") || comment.starts_with("Reached max container"))

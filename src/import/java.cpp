@@ -208,7 +208,7 @@ std::vector<Change> javap_changes(const Excerpt& excerpt) {
 }
 
 std::vector<Change> procyon_changes(const Difference& node, const Excerpt& excerpt) {
-  const std::vector<ChangedBlock> blocks = changed_blocks(node.diff);
+  const std::vector<ChangedBlock> blocks = changed_blocks(node.diff.view());
   Sides<std::vector<std::string>> lines;
   for (const ChangedBlock& block : blocks) {
     for (const std::string_view line : block.removed) lines.left.emplace_back(trim(line));

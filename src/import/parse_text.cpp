@@ -94,13 +94,13 @@ class TreeBuilder {
     }
     const bool is_telling = line.starts_with("@@ ") || line.starts_with('-') || line.starts_with('+');
     if (bars == open_.size() && is_telling) open(bars - 1, untitled, untitled);
-    std::string& diff = open_.back()->diff;
+    DiffText& diff = open_.back()->diff;
     if (bars + 1 != open_.size() || (diff.empty() && !is_telling)) return;
     if (diff.empty() && !line.starts_with("@@ ")) {
-      diff = "@@ -0,0 +0,0 @@\n";
+      diff.append("@@ -0,0 +0,0 @@\n");
       mark_cut(*open_.back());
     }
-    if (line.empty() || starts_diff_line(line)) diff.append(line.empty() ? " " : line).push_back('\n');
+    if (line.empty() || starts_diff_line(line)) diff.append(std::string(line.empty() ? " " : line) + "\n");
   }
 
   std::vector<Difference*> open_;  ///< from the root down to the latest node

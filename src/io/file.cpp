@@ -129,17 +129,17 @@ std::unique_ptr<Stream> open_file(const std::filesystem::path& path, const Deadl
 }
 
 struct SpillFile::Charge {
-  explicit Charge(std::atomic<std::uint64_t>& all) : total(all) {}
-  ~Charge() { total -= size; }
+  explicit Charge(std::shared_ptr<std::atomic<std::uint64_t>> all) : total(std::move(all)) {}
+  ~Charge() { *total -= size; }
   Charge(const Charge&) = delete;
   Charge& operator=(const Charge&) = delete;
 
-  std::atomic<std::uint64_t>& total;
+  std::shared_ptr<std::atomic<std::uint64_t>> total;
   std::uint64_t size = 0;
 };
 
-SpillFile::SpillFile(std::atomic<std::uint64_t>& total)
-    : descriptor_(open_unnamed_file(), "temporary file"), charge_(std::make_shared<Charge>(total)) {}
+SpillFile::SpillFile(std::shared_ptr<std::atomic<std::uint64_t>> total)
+    : descriptor_(open_unnamed_file(), "temporary file"), charge_(std::make_shared<Charge>(std::move(total))) {}
 
 void SpillFile::append(const Bytes& bytes) {
   for (std::size_t start = 0; start < bytes.size(); start += hole_size) {
@@ -152,7 +152,7 @@ void SpillFile::append(const Bytes& bytes) {
     descriptor_.write(block.view());
     size_ += block.size();
     charge_->size += block.size();
-    charge_->total += block.size();
+    *charge_->total += block.size();
   }
 }
 

@@ -49,7 +49,7 @@ std::unique_ptr<Stream> open_file(const std::filesystem::path& path, const Deadl
 class SpillFile {
  public:
   /// The space that it takes is added to `total`, until it and all its mappings are gone.
-  explicit SpillFile(std::atomic<std::uint64_t>& total);
+  explicit SpillFile(std::shared_ptr<std::atomic<std::uint64_t>> total);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Long runs of zeros become holes.

@@ -5,35 +5,66 @@
 #include <pcre2.h>
 
 #include <array>
+#include <atomic>
+#include <mutex>
 #include <span>
 #include <stdexcept>
 
 namespace diffcause {
 namespace {
 
+using Code = std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)>;
+
 PCRE2_SPTR as_bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
+
+Code compile(std::string_view pattern) {
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Code code(pcre2_compile(as_bytes(pattern), pattern.size(), 0, &error, &offset, nullptr), pcre2_code_free);
+  if (code) return code;
+  std::array<char, 256> message{};
+  pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message.data()), message.size());
+  throw std::invalid_argument(fmt::format("{} at position {} of '{}'", message.data(), offset, pattern));
+}
 
 }  // namespace
 
-Regex::Regex(std::string_view pattern) {
-  int error = 0;
-  PCRE2_SIZE offset = 0;
-  pcre2_code* code = pcre2_compile(as_bytes(pattern), pattern.size(), 0, &error, &offset, nullptr);
-  if (code == nullptr) {
-    std::array<char, 256> message{};
-    pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message.data()), message.size());
-    throw std::invalid_argument(fmt::format("{} at position {} of '{}'", message.data(), offset, pattern));
+/// To make machine code of a pattern takes longer than a few short searches, which are all that most patterns get.
+class Regex::Compiled {
+ public:
+  explicit Compiled(std::string_view pattern) : interpreted_(compile(pattern)) {}
+
+  const pcre2_code* for_search_of(std::size_t size) {
+    constexpr std::size_t longest_interpreted = 256;
+    constexpr unsigned most_interpreted = 32;
+    if (const pcre2_code* known = ready_.load(std::memory_order_acquire)) return known;
+    if (size <= longest_interpreted && ++searches_ <= most_interpreted) return interpreted_.get();
+    std::call_once(once_, [this] {
+      // Another thread may be searching with the original.
+      native_.reset(pcre2_code_copy(interpreted_.get()));
+      if (!native_) throw std::bad_alloc();
+      pcre2_jit_compile(native_.get(), PCRE2_JIT_COMPLETE);
+      ready_.store(native_.get(), std::memory_order_release);
+    });
+    return native_.get();
   }
-  code_ = std::shared_ptr<pcre2_code>(code, pcre2_code_free);
-  pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-}
+
+ private:
+  Code interpreted_;
+  Code native_{nullptr, pcre2_code_free};
+  std::once_flag once_;
+  std::atomic<const pcre2_code*> ready_ = nullptr;
+  std::atomic<unsigned> searches_ = 0;
+};
+
+Regex::Regex(std::string_view pattern) : compiled_(std::make_shared<Compiled>(pattern)) {}
 
 std::optional<std::string_view> Regex::find(std::string_view text, std::size_t from) const {
   // Mere scratch space, which takes longer to make than most searches do.
   thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-  if (pcre2_match(static_cast<const pcre2_code*>(code_.get()), as_bytes(text), text.size(), from, 0, match.get(),
-                  nullptr) < 0)
+  if (pcre2_match(compiled_->for_search_of(text.size()), as_bytes(text), text.size(), from, 0, match.get(), nullptr) <
+      0)
     return std::nullopt;
   const std::span<const PCRE2_SIZE> bounds(pcre2_get_ovector_pointer(match.get()), 2);
   return text.substr(bounds[0], bounds[1] - bounds[0]);

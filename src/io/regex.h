@@ -17,7 +17,9 @@ class Regex {
   [[nodiscard]] bool found_in(std::string_view text) const { return find(text).has_value(); }
 
  private:
-  std::shared_ptr<void> code_;
+  class Compiled;
+
+  std::shared_ptr<Compiled> compiled_;
 };
 
 /// Where `part` starts in the `text` that it was cut from.

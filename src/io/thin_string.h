@@ -11,6 +11,7 @@ class ThinString {
  public:
   ThinString() = default;
   ThinString(std::string text) : text_(text.empty() ? nullptr : std::make_unique<std::string>(std::move(text))) {}
+  ThinString(const char* text) : ThinString(std::string(text)) {}
   ThinString(const ThinString& other) : ThinString(std::string(other.view())) {}
   ThinString(ThinString&&) = default;
   ThinString& operator=(ThinString other) {

@@ -13,11 +13,14 @@ constexpr std::size_t shared_file_size = 256 * mebibyte;
 
 class BudgetedBuffer final : public Buffer {
  public:
-  BudgetedBuffer(std::size_t size, std::atomic<std::size_t>& used) : Buffer(size), used_(used) { used_ += size; }
-  ~BudgetedBuffer() override { used_ -= space().size(); }
+  BudgetedBuffer(std::size_t size, std::shared_ptr<std::atomic<std::size_t>> used)
+      : Buffer(size), used_(std::move(used)) {
+    *used_ += size;
+  }
+  ~BudgetedBuffer() override { *used_ -= space().size(); }
 
  private:
-  std::atomic<std::size_t>& used_;
+  std::shared_ptr<std::atomic<std::size_t>> used_;
 };
 
 }  // namespace
@@ -26,7 +29,7 @@ std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
   std::size_t size = 0;
   for (const Bytes& piece : pieces) size += piece.size();
   if (*memory_budget_.used + size > memory_budget_.limit) return std::nullopt;
-  auto buffer = std::make_shared<BudgetedBuffer>(size, *memory_budget_.used);
+  auto buffer = std::make_shared<BudgetedBuffer>(size, memory_budget_.used);
   auto end = buffer->space().begin();
   for (const Bytes& piece : pieces) end = std::ranges::copy(piece.view(), end).out;
   return freeze(std::move(buffer), size);
@@ -59,7 +62,7 @@ void Workspace::count_diff(std::uint64_t size) {
 void Workspace::spill(SpillFile& file, const Bytes& bytes) {
   for_each_window(bytes, [&](const Bytes& window) {
     deadline_.check();
-    if (spilled_ + window.size() > limits_.temporary_space && limits_.temporary_space != 0)
+    if (*spilled_ + window.size() > limits_.temporary_space && limits_.temporary_space != 0)
       refuse("It takes more temporary space than the limit; --max-temporary-space raises it.");
     file.append(window);
     return true;
@@ -71,16 +74,32 @@ Bytes Workspace::set_aside(const Bytes& bytes) {
   if (bytes.size() > largest_join_in_memory) return bytes;
   if (bytes.empty()) return {};
   if (std::optional<Bytes> copy = join_in_memory({&bytes, 1})) return *std::move(copy);
+  return put_on(members_shelf_, bytes);
+}
 
-  const std::scoped_lock lock(shared_file_mutex_);
-  if (!shared_file_ || shared_file_->size() + bytes.size() > shared_file_size) {
-    auto file = std::make_shared<SpillFile>(spilled_);
-    shared_mapping_ = file->map(shared_file_size);
-    shared_file_ = std::move(file);
+std::optional<Bytes> Workspace::store_diff(std::string_view diff) {
+  constexpr std::size_t smallest = kibibyte;
+  // The members that are still to be compared need the space more.
+  const bool has_room = limits_.temporary_space == 0 || *spilled_ + diff.size() <= limits_.temporary_space / 2;
+  if (diff.size() < smallest || diff_size_ <= memory_budget_.limit / 32 || !has_room) return std::nullopt;
+  try {
+    return put_on(diffs_shelf_, Bytes(nullptr, diff));
+  } catch (const std::runtime_error&) {
+    // Neither a full disk nor the deadline may cost a diff that is finished.
+    return std::nullopt;
   }
-  const std::uint64_t start = shared_file_->size();
-  spill(*shared_file_, bytes);
-  return shared_mapping_.slice(start, bytes.size()).as_file();
+}
+
+Bytes Workspace::put_on(Shelf& shelf, const Bytes& bytes) {
+  const std::scoped_lock lock(shelf.mutex);
+  if (!shelf.file || shelf.file->size() + bytes.size() > shelf.mapping.size()) {
+    auto file = std::make_shared<SpillFile>(spilled_);
+    shelf.mapping = file->map(std::max(shared_file_size, bytes.size()));
+    shelf.file = std::move(file);
+  }
+  const std::uint64_t start = shelf.file->size();
+  spill(*shelf.file, bytes);
+  return shelf.mapping.slice(start, bytes.size()).as_file();
 }
 
 void Collector::append(Bytes piece) {

@@ -25,7 +25,7 @@ struct MemoryBudget {
 };
 
 /// What all the tasks of one comparison share: its limits, the memory budget, and the temporary files behind it.
-/// It must outlive all the bytes that it hands out. Every function is safe to call from any thread.
+/// Every function is safe to call from any thread.
 class Workspace {
  public:
   explicit Workspace(Deadline deadline = {}, MemoryBudget memory_budget = {}, Limits limits = {})
@@ -36,6 +36,9 @@ class Workspace {
 
   /// A copy that no longer holds on to the chunk it was sliced from: in memory if the budget allows, or else on disk.
   Bytes set_aside(const Bytes& bytes);
+
+  /// A copy on disk of a finished diff, once the diffs are too large to keep in memory and if there is room for it.
+  std::optional<Bytes> store_diff(std::string_view diff);
 
   void count_read(std::uint64_t size) { read_ += size; }
   /// These two throw LimitReached past their limits.
@@ -50,10 +53,19 @@ class Workspace {
   [[nodiscard]] bool was_cut_short() const { return refused_ || deadline_.passed(); }
 
   /// How many bytes are in temporary files.
-  [[nodiscard]] std::uint64_t spilled() const { return spilled_; }
+  [[nodiscard]] std::uint64_t spilled() const { return *spilled_; }
 
  private:
   friend class Collector;
+
+  /// Small things share a file, since each would waste a mapping.
+  struct Shelf {
+    std::mutex mutex;
+    std::shared_ptr<SpillFile> file;
+    Bytes mapping;
+  };
+
+  Bytes put_on(Shelf& shelf, const Bytes& bytes);
 
   /// Joins `pieces` in a buffer that counts against the budget while it lives. Empty if that would exceed it.
   std::optional<Bytes> join_in_memory(std::span<const Bytes> pieces);
@@ -70,12 +82,9 @@ class Workspace {
   std::atomic<std::uint64_t> unpacked_ = 0;
   std::atomic<std::uint64_t> members_ = 0;
   std::atomic<std::uint64_t> diff_size_ = 0;
-  std::atomic<std::uint64_t> spilled_ = 0;
-
-  // Small things that are set aside share a file, since each would waste a mapping.
-  std::mutex shared_file_mutex_;
-  std::shared_ptr<SpillFile> shared_file_;
-  Bytes shared_mapping_;
+  std::shared_ptr<std::atomic<std::uint64_t>> spilled_ = std::make_shared<std::atomic<std::uint64_t>>(0);
+  Shelf members_shelf_;
+  Shelf diffs_shelf_;  ///< these stay to the end, and would keep the files of members from being freed
 };
 
 /// Joins pieces into one run of bytes: in memory while that is small and the budget allows, or else on disk.

@@ -17,7 +17,7 @@ struct Objection {
   enum class Weight { none, doubt, certain };
 
   Weight weight = Weight::none;
-  std::string why;  ///< the end of a sentence: `dpkg refuses a pax header`
+  ThinString why;  ///< the end of a sentence: `dpkg refuses a pax header`
 };
 
 inline Objection doubt(std::string why) { return {Objection::Weight::doubt, std::move(why)}; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/change.h"
+#include "model/diff_text.h"
 #include "model/portrait.h"
 #include "model/standing.h"
 
@@ -43,7 +44,7 @@ struct Difference {
   std::string left_title;
   std::string right_title;
   std::vector<std::string> comments;
-  std::string diff;  ///< unified, from the first `@@` to a final newline; may be empty
+  DiffText diff;  ///< unified, from the first `@@` to a final newline; may be empty
   Rows rows = Rows::lines;
   std::vector<Difference> children;
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/thin_string.h"
+
 // What a file does with a value. The shape of a value says why two builds differ; only its use says whether that can
 // matter.
 
@@ -42,9 +44,9 @@ struct Passage {
   Use use = Use::unknown;
   /// The name that it is bound to: a variable, field or column. The names around that come first, each followed by a
   /// slash, as in `build/date`.
-  std::string key;
+  ThinString key;
   /// What shows the use, as the end of a sentence: `the string is passed to strcmp in check_period`.
-  std::string witness;
+  ThinString witness;
 };
 
 /// The passages of a value, in order. Of whatever lies between them, nothing is known.

@@ -44,7 +44,7 @@ void write_places(const Places& places, Output& out) {
     write_accepted_by(place.accepted_by, out);
     if (place.ruling.ground) out << R"(, "ground": )" << json_string(name_of(*place.ruling.ground));
     write_accounted_by(place.accounted_by, out);
-    out << R"(, "why": )" << json_string(place.ruling.why) << "}";
+    out << R"(, "why": )" << json_string(place.ruling.why.view()) << "}";
   });
 }
 

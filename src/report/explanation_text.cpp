@@ -113,7 +113,7 @@ using Lines = StyledLines;
 
 Lines reason_lines(const Place& place) {
   if (place.ruling.standing == Standing::harmless || place.ruling.why.empty()) return {};
-  return {{"  Why: " + cut_to(visible(as_one_line(place.ruling.why)), 0, screen_width - 11) + "."}};
+  return {{"  Why: " + cut_to(visible(as_one_line(std::string(place.ruling.why.view()))), 0, screen_width - 11) + "."}};
 }
 
 Lines value_lines(const Place& place) {

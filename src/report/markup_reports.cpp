@@ -30,7 +30,8 @@ std::string title_of(const Difference& node) {
 }
 
 void write_diff(const Difference& node, std::string_view indent, Output& out) {
-  const std::string diff = shorten_long_lines(node.diff);
+  const std::string diff = shorten_long_lines(node.diff.view());
+  node.diff.release();
   for (const std::string_view line : split_lines(diff)) out << indent << visible(trim_end(line, "\n")) << "\n";
 }
 
@@ -47,7 +48,7 @@ void write_markdown(const Difference& node, std::size_t depth, Output& out) {
   out << std::string(std::min<std::size_t>(depth + 1, 6), '#') << " " << title_of(node) << "\n\n";
   for (const std::string& comment : node.comments) out << " * *" << literal(comment) << "*\n\n";
   if (!node.diff.empty()) {
-    const std::string fence = fence_for(node.diff);
+    const std::string fence = fence_for(node.diff.view());
     write_diff(node, "", out << fence << "diff\n");
     out << fence << "\n\n";
   }

@@ -50,7 +50,9 @@ class TextWriter {
     for (const std::string& comment : node.comments) {
       for (const std::string_view text : split(trim_end(comment), '\n')) line(comment_indent, "│┄ ", text);
     }
-    const std::string diff = style_.shorten_lines ? shorten_long_lines(node.diff) : node.diff;
+    const std::string diff =
+        style_.shorten_lines ? shorten_long_lines(node.diff.view()) : std::string(node.diff.view());
+    node.diff.release();
     for (const std::string_view text : lines_to_show(diff, node.rows != Difference::Rows::lines || node.is_echo)) {
       const std::string_view colour = style_.colour && !text.empty() ? colour_of(text.front()) : "";
       line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");

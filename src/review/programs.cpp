@@ -22,7 +22,7 @@ bool is_start_up_code(const Difference& function) {
   if (function.role == Difference::Role::stub) return true;
   if (function.role != Difference::Role::function || !names.found_in(function.left_title)) return false;
   Sides<std::string> code;
-  for (const std::string_view line : split_lines(function.diff)) {
+  for (const std::string_view line : split_lines(function.diff.view())) {
     if (line.starts_with("-\t")) code.left += replace_matches(place, line.substr(1), "");
     if (line.starts_with("+\t")) code.right += replace_matches(place, line.substr(1), "");
   }
@@ -114,8 +114,8 @@ class ProgramReview {
   void add_to_part(const Located& at) {
     if (parts_.empty() || parts_.back().part != at.part) {
       const Change& change = at.change();
-      const bool is_whole = at.part == at.node || at.node->diff.starts_with("@@ -0,0 ") ||
-                            at.node->diff.find(" +0,0 @@\n") < at.node->diff.find('\n');
+      const bool is_whole = at.part == at.node || at.node->diff.view().starts_with("@@ -0,0 ") ||
+                            at.node->diff.view().find(" +0,0 @@\n") < at.node->diff.view().find('\n');
       const bool is_code = is_whole && change.kind == Kind::code;
       parts_.push_back({at.part,
                         {},
@@ -155,7 +155,7 @@ class ProgramReview {
       }
       Excerpt all;
       for (const Difference* node : nodes) {
-        Excerpt excerpt = excerpt_of(node->diff, {}, subject_, digest_);
+        Excerpt excerpt = excerpt_of(node->diff.view(), {}, subject_, digest_);
         std::ranges::move(excerpt.lines, std::back_inserter(all.lines));
         all.logger_lines += excerpt.logger_lines;
       }

@@ -192,7 +192,7 @@ class Reviewer {
       lines.push_back(fmt::format("@bytes differ in {}", count_of(changes.size(), "place")));
     } else if (!node.diff.empty() && !std::ranges::all_of(changes, is_field)) {
       const Excerpting how{context_lines, topic == Topic::code, std::move(harmless_lines_[&node])};
-      lines = excerpt_of(node.diff, how, subject, digest_).lines;
+      lines = excerpt_of(node.diff.view(), how, subject, digest_).lines;
     } else {
       for (const Located& at : changes) {
         const Change& change = at.change();

@@ -62,7 +62,7 @@ std::optional<Topic> topic_of_change(const ChangedFile& file, const Located& at)
     return Topic::access;
   const auto is_under_dependencies = [](const Site& site) {
     return std::ranges::any_of(site.reading,
-                               [](const Passage& passage) { return dependency_key.found_in(passage.key); });
+                               [](const Passage& passage) { return dependency_key.found_in(passage.key.view()); });
   };
   if (change.kind == Kind::dependency || depends.found_in(field) ||
       (project_file.found_in(file.full_names.left) &&

@@ -25,9 +25,9 @@ std::vector<std::string> captures(const std::string& text, const std::string& pa
 
 Difference file(const std::string& name, Kind kind, int rows = 1) {
   Difference node{.left_title = name, .right_title = name, .role = Difference::Role::file, .changes = {{.kind = kind}}};
-  node.diff = "@@ -1 +1 @@\n";
-  for (const std::string_view side : {"-old ", "+new "}) {
-    for (int row = 0; row < rows; ++row) node.diff.append(side).append(name).append(" " + std::to_string(row) + "\n");
+  node.diff.append("@@ -1 +1 @@\n");
+  for (const char* side : {"-old ", "+new "}) {
+    for (int row = 0; row < rows; ++row) node.diff.append(side + name + " " + std::to_string(row) + "\n");
   }
   return node;
 }

@@ -48,15 +48,25 @@ class DataMatch {
     match_open_memory(places_, open);
     fixed_runs_.insert(fixed_runs_.end(), open.runs.begin(), open.runs.end());
     unpaired_.insert(unpaired_.end(), open.changed.begin(), open.changed.end());
+    std::vector<SectionMatch*> sections;
+    sections.reserve(matches_.size());
+    for (auto& [section, match] : matches_) sections.push_back(&match);
     for (int round = 1;; ++round) {
-      DataFindings found{fixed_runs_, unpaired_, open.replaced};
+      for_each_index(sections.size(), [&sections](std::size_t i) { sections[i]->match(); });
+      std::vector<Run> runs = fixed_runs_;
+      std::set<AddressPair> replaced = open.replaced;
       for (const auto& [section, match] : matches_) {
         if (!match.moved_whole()) places_.allow_merged_strings(*section);
-        match.match(found);
+        runs.insert(runs.end(), match.findings().runs.begin(), match.findings().runs.end());
+        replaced.insert(match.findings().replaced.begin(), match.findings().replaced.end());
       }
-      places_.set_runs(std::move(found.runs), std::move(found.replaced));
-      if (round == most_rounds || !vote_by_pointers()) return std::move(found.changed);
+      places_.set_runs(std::move(runs), std::move(replaced));
+      if (round == most_rounds || !vote_by_pointers()) break;
     }
+    std::vector<ChangedPiece> changed = std::move(unpaired_);
+    for (const SectionMatch* match : sections)
+      changed.insert(changed.end(), match->findings().changed.begin(), match->findings().changed.end());
+    return changed;
   }
 
  private:
@@ -163,9 +173,11 @@ class DataMatch {
     bool any_new = false;
     std::map<SectionMatch*, std::vector<AddressPair>> lengths;
     for (const Fixup& pointer : places_.left.pointers) {
-      const std::optional<std::uint64_t> place = pointer.target && places_.left.slot_at(pointer.address) == nullptr
-                                                     ? places_.map(pointer.address)
-                                                     : std::nullopt;
+      // Most lead to code, and tell nothing of where data went.
+      const LoadedSection* pointee = pointer.target ? places_.left.program.section_at(*pointer.target) : nullptr;
+      if (pointee == nullptr || pointee->role == Role::code || places_.left.slot_at(pointer.address) != nullptr)
+        continue;
+      const std::optional<std::uint64_t> place = places_.map(pointer.address);
       if (!place) continue;
       const std::span<const Pointer> others = places_.right.pointers_in(*place, *place + 1);
       if (others.empty()) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <iterator>
+#include <utility>
 
 #include "compare/code/string_walk.h"
 #include "diff/byte_diff.h"
@@ -105,6 +106,7 @@ SectionMatch::SectionMatch(const Correspondence& places, const LoadedSection& le
 bool SectionMatch::vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
   if (moved_whole_ && !bytes_differ_) return false;
   const auto [entry, is_new] = votes_.try_emplace({a, b}, 0);
+  has_news_ = true;
   if (weight == sure || (is_new ? looks_alike(a, b) : entry->second > 0)) entry->second += weight;
   // A short shift can pass for an edit in place, until something is found again at its new address.
   if (entry->second > 0 && a - left_.section.address != b - right_.section.address) moved_whole_ = false;
@@ -112,11 +114,13 @@ bool SectionMatch::vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
 }
 
 void SectionMatch::add_string(const SizedString& string) {
+  has_news_ = true;
   vote(string.address.left, string.address.right, sure);
   sized_[{string.address.left, string.address.right}].emplace(string.size.left, string.size.right);
 }
 
 void SectionMatch::excuse_lengths(const std::vector<AddressPair>& words) {
+  has_news_ = true;
   std::string bytes(right_.all_cleared.view());
   for (const auto& [a, b] : words) {
     const Bytes length = left_.cleared(a, places_.left.program.word_size);
@@ -164,7 +168,9 @@ SectionMatch::Spares SectionMatch::find_spares(const Anchors& anchors,
   return spares;
 }
 
-void SectionMatch::match(DataFindings& out) const {
+void SectionMatch::match() {
+  if (!std::exchange(has_news_, false)) return;
+  DataFindings& out = findings_ = {};
   const Anchors anchors = best_anchors();
   std::set<std::uint64_t> right_cuts;
   for (const auto& [a, b] : anchors) right_cuts.insert(b);

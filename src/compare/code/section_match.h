@@ -51,8 +51,9 @@ class SectionMatch {
   /// Takes the words at these addresses for equal, since they are the lengths of such strings.
   void excuse_lengths(const std::vector<AddressPair>& words);
 
-  /// Cuts the section at the anchors with the most votes, and compares the pieces.
-  void match(DataFindings& out) const;
+  /// Cuts the section at the anchors with the most votes, and compares the pieces, unless nothing new was learnt.
+  void match();
+  [[nodiscard]] const DataFindings& findings() const { return findings_; }
 
  private:
   using Anchors = std::map<std::uint64_t, std::uint64_t>;
@@ -81,6 +82,8 @@ class SectionMatch {
   /// Each start can have several lengths, as a folder does that begins a path.
   std::map<AddressPair, std::set<AddressPair>> sized_;
   std::size_t string_searches_ = 0;
+  DataFindings findings_;
+  bool has_news_ = true;
 };
 
 }  // namespace diffcause

@@ -251,7 +251,7 @@ Reading StringUses::reading(Range range) const {
     if (end <= range.begin) continue;
     const std::size_t begin = std::max<std::size_t>(entry->first, range.begin) - range.begin;
     const std::size_t stop = std::min<std::size_t>(end, range.end) - range.begin;
-    if (!reading.empty() && reading.back().end == begin && reading.back().witness == usage.witness) {
+    if (!reading.empty() && reading.back().end == begin && reading.back().witness.view() == usage.witness) {
       reading.back().end = stop;
     } else {
       reading.push_back({begin, stop, usage.use, usage.key, usage.witness});

@@ -81,7 +81,7 @@ std::string without_root(std::string text, std::string_view root) {
 
 /// Keeps the first lines of a diff, and mends the header of the hunk that is cut.
 void shorten(Difference& node) {
-  const std::vector<std::string_view> lines = split_lines(node.diff);
+  const std::vector<std::string_view> lines = split_lines(node.diff.view());
   if (lines.size() <= most_lines) return;
   std::size_t header = most_lines - 1;
   while (!lines[header].starts_with("@@")) --header;

@@ -8,6 +8,8 @@
 
 namespace diffcause {
 
+struct LlvmPlugin;
+
 /// Prints instructions, those of real machines by way of LLVM. Each thread needs its own.
 class Disassembler {
  public:
@@ -18,6 +20,7 @@ class Disassembler {
 
  private:
   std::size_t word_size_;
+  const LlvmPlugin* llvm_ = nullptr;
   std::shared_ptr<void> context_;  ///< null for WebAssembly
 };
 

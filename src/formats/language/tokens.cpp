@@ -5,6 +5,7 @@
 #include "formats/language/tokens.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "io/bytes.h"
 #include "io/regex.h"
@@ -23,9 +24,26 @@ constexpr bool is_among(char c, std::string_view characters) {
   return std::ranges::any_of(characters, [c](char other) { return other == c; });
 }
 
+constexpr std::array<bool, 256> word_characters = [] {
+  std::array<bool, 256> table{};
+  for (std::size_t i = 0; i < table.size(); ++i) table[i] = is_word_character(static_cast<char>(i));
+  return table;
+}();
+
 bool may_name_variable(const Token& token) {
-  if (token.type == Type::word) return token.text != "true" && token.text != "false" && token.text != "null";
+  using namespace std::string_view_literals;
+  if (token.type == Type::word) return token.text != "true"sv && token.text != "false"sv && token.text != "null"sv;
   return token.type == Type::literal && std::ranges::any_of(token.text, [](char c) { return is_among(c, "${%"); });
+}
+
+/// The operators of two characters that the readers tell from their halves.
+constexpr bool is_operator(char first, char second) {
+  switch (second) {
+    case '=': return is_among(first, "=!<>:");
+    case '>': return first == '=' || first == '-';
+    case '-': return first == '<';
+    default: return first == second && is_among(first, ":<&|");
+  }
 }
 
 class Tokenizer {
@@ -58,16 +76,17 @@ class Tokenizer {
   [[nodiscard]] bool starts_line() const { return tokens_.size() == tokens_before_line_; }
 
   void add(Type type, std::size_t size) {
-    tokens_.push_back({text_.substr(at_, size), type, parent_});
-    at_ += tokens_.back().text.size();
-    if (may_name_variable(tokens_.back())) tokens_to_keep_ = tokens_.size();
+    at_ += tokens_.emplace_back(text_.substr(at_, size), type, parent_).text.size();
   }
 
   /// What a table of plain values holds matters only if it has changed. JSON can have millions of them.
   void forget_inside(std::uint32_t open) {
-    if (tokens_[open].text != "{" || open < tokens_to_keep_ ||
-        out_.wants(spanning(tokens_[open].text, rest().substr(0, 1))))
+    if (tokens_[open].text != "{" || open < tokens_to_keep_) return;
+    if (std::ranges::any_of(std::span(tokens_).subspan(open) | std::views::reverse, may_name_variable) ||
+        out_.wants(spanning(tokens_[open].text, rest().substr(0, 1)))) {
+      tokens_to_keep_ = tokens_.size();
       return;
+    }
     tokens_.resize(open + 1);
     tokens_before_line_ = std::min<std::size_t>(tokens_before_line_, open);
   }
@@ -138,8 +157,9 @@ class Tokenizer {
 
   void take_word() {
     const std::string_view text = rest();
-    add(is_digit(text.front()) ? Type::literal : Type::word,
-        std::ranges::find_if_not(text, [](char c) { return is_word_character(c); }) - text.begin());
+    add(is_digit(text.front()) ? Type::literal : Type::word, std::ranges::find_if_not(text, [](char c) {
+                                                               return word_characters[static_cast<std::uint8_t>(c)];
+                                                             }) - text.begin());
   }
 
   [[nodiscard]] bool expects_operand() const {
@@ -170,28 +190,38 @@ class Tokenizer {
     tokens_.back().partner = open;
   }
 
-  void take_symbol() {
+  [[nodiscard]] std::string_view heredoc_word() const {
     static const Regex heredoc(R"(\A<<<?[~-]?(?:(?= ?["']) ?["']\K\w+|\K[A-Z_]\w*))");
-    const char c = text_[at_];
-    if (c == '<' && syntax_.has_heredocs && heredoc_.empty())
-      heredoc_ = heredoc.find(rest().substr(0, 80)).value_or("");
-    if (c == '#' && syntax_.has_preprocessor && starts_line()) in_directive_ = true;
+    return heredoc.find(rest().substr(0, 80)).value_or("");
+  }
 
-    if (is_among(c, "([{")) {
-      add(Type::open, 1);
-      parent_ = static_cast<std::uint32_t>(tokens_.size() - 1);
-    } else if (is_among(c, ")]}")) {
-      if (c == '}' && parent_ != Token::none) forget_inside(parent_);
-      close_bracket();
-    } else if (c == ',' || c == ';') {
-      add(Type::end, 1);
-    } else if (const std::size_t size = literal_size(); size > 0) {
-      add(Type::literal, size);
-    } else {
-      const bool is_double =
-          is_among(c, "=!<>:-&|") && is_one_of(rest().substr(0, 2), "== != <= >= => := :: <- -> << && ||");
-      add(Type::symbol, is_double ? 2 : 1);
+  void take_symbol() {
+    const char c = text_[at_];
+    switch (c) {
+      case '(':
+      case '[':
+      case '{':
+        add(Type::open, 1);
+        parent_ = static_cast<std::uint32_t>(tokens_.size() - 1);
+        return;
+      case '}':
+        if (parent_ != Token::none) forget_inside(parent_);
+        return close_bracket();
+      case ')':
+      case ']': return close_bracket();
+      case ',':
+      case ';': return add(Type::end, 1);
+      case '#': in_directive_ = in_directive_ || (syntax_.has_preprocessor && starts_line()); break;
+      case '<':
+        if (syntax_.has_heredocs && heredoc_.empty()) heredoc_ = heredoc_word();
+        break;
+      case '\'':
+      case '/':
+        if (const std::size_t size = literal_size(); size > 0) return add(Type::literal, size);
+        break;
+      default: break;
     }
+    add(Type::symbol, at_ + 1 < text_.size() && is_operator(c, text_[at_ + 1]) ? 2 : 1);
   }
 
   std::string_view text_;

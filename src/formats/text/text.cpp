@@ -12,15 +12,17 @@
 namespace diffcause {
 namespace {
 
-bool recognises(const File& file) {
+const std::string& encoding_of(const File& file) {
+  if (!file.encoding.empty()) return file.encoding;
   // libmagic calls anything shorter than two bytes binary.
-  return file.bytes.size() < 2 ? !file.bytes.starts_with({"\0", 1})
-                               : file.workspace.libmagic().encoding(file.bytes.view()) != "binary";
+  const bool is_tiny_text = file.bytes.size() < 2 && !file.bytes.starts_with({"\0", 1});
+  return file.encoding = is_tiny_text ? "us-ascii" : file.workspace.libmagic().encoding(file.bytes.view());
 }
 
+bool recognises(const File& file) { return encoding_of(file) != "binary"; }
+
 void describe(const File& file, Description& out) {
-  const std::string encoding =
-      file.bytes.size() < 2 ? "us-ascii" : file.workspace.libmagic().encoding(file.bytes.view());
+  const std::string& encoding = encoding_of(file);
   // These need no conversion, or have none; outputs escape any byte that is not UTF-8.
   const bool as_it_is =
       encoding == "us-ascii" || encoding == "utf-8" || encoding == "unknown-8bit" || encoding == "ebcdic";

@@ -46,8 +46,8 @@ std::string sentence_for(const Explanation& explanation) {
 }
 
 std::string ruling_note(const Ruling& ruling) {
-  if (ruling.ground) return fmt::format(" (harmless, {}: {})", name_of(*ruling.ground), ruling.why);
-  return ruling.why.empty() ? "" : fmt::format(" ({}: {})", name_of(ruling.standing), ruling.why);
+  if (ruling.ground) return fmt::format(" (harmless, {}: {})", name_of(*ruling.ground), ruling.why.view());
+  return ruling.why.empty() ? "" : fmt::format(" ({}: {})", name_of(ruling.standing), ruling.why.view());
 }
 
 std::string suspect_html(const Suspect& suspect) {

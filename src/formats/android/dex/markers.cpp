@@ -53,7 +53,8 @@ Fields Markers::fields(const bytecode::Flow& flow) const {
   for (const auto& [setting, node] : settings_) {
     const Passage fate = flow.reading(node).front();
     fields.push_back(setting);
-    if (fate.use > Use::data && fate.use != Use::setting) fields.back().objection = doubt(fate.witness);
+    if (fate.use > Use::data && fate.use != Use::setting)
+      fields.back().objection = doubt(std::string(fate.witness.view()));
   }
   return fields;
 }

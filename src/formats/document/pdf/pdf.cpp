@@ -9,10 +9,11 @@
 #include <algorithm>
 
 #include "formats/data/common.h"
-#include "formats/document/formats.h"
 #include "formats/document/pdf/graph.h"
 #include "formats/document/pdf/layout.h"
 #include "formats/document/pdf/lexer.h"
+#include "formats/format.h"
+#include "io/plugin.h"
 #include "io/regex.h"
 #include "io/text.h"
 
@@ -275,16 +276,4 @@ void describe(const File& file, Description& out) {
 }  // namespace
 }  // namespace diffcause::pdf
 
-namespace diffcause {
-
-const Format pdf_format = {
-    .id = "pdf",
-    .name = "PDF documents",
-    .recognises =
-        [](const File& file) {
-          return file.bytes.starts_with("%PDF-") && file.bytes.size() > 5 && is_digit(file.bytes.view()[5]);
-        },
-    .describe = pdf::describe,
-};
-
-}  // namespace diffcause
+DIFFCAUSE_PLUGIN diffcause::Describe diffcause_plugin = diffcause::pdf::describe;

@@ -248,12 +248,18 @@ class FixupReader {
     }
   }
 
+  /// Linux counts the variables of each processor from 0, which would make an address of every small number.
+  [[nodiscard]] bool may_be_address(std::uint64_t number) const {
+    const LoadedSection* section = program_.section_at(number);
+    return section != nullptr && (section->address != 0 || section->name != ".data..percpu");
+  }
+
   void add_bare_addresses(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
     const std::size_t word = image_.word_size();
     Reader words = image_.reader(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
     for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
       const std::uint64_t value = words.number(word);
-      if (value == 0 || (program_.section_at(value) == nullptr && value != program_.global_pointer)) continue;
+      if (value == 0 || !(may_be_address(value) || value == program_.global_pointer)) continue;
       const bool holds_only_gp = !program_.is_fixed && section.role != LoadedSection::Role::slots;
       if (!std::ranges::binary_search(relocated, address) && (!holds_only_gp || value == program_.global_pointer))
         out_.fixups.push_back(

@@ -1,0 +1,31 @@
+# src/io/plugin.h tells why these are apart from the program. They call its functions, so it exports those.
+# Each has its own copy of what it uses of LLVM, and those copies must not see each other.
+set(plugin_folder ${PROJECT_BINARY_DIR}/plugins)
+set(CMAKE_BUILD_RPATH ${plugin_folder})
+add_link_options(LINKER:--exclude-libs,ALL)
+target_link_options(diffcause_core INTERFACE LINKER:--export-dynamic)
+add_custom_target(plugins)
+
+# add_plugin(NAME LIBRARIES SOURCE...)
+function(add_plugin name libraries)
+  add_library(diffcause-${name} MODULE ${ARGN})
+  set_target_properties(diffcause-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${plugin_folder}
+    CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON)
+  target_include_directories(diffcause-${name} PRIVATE src)
+  target_link_libraries(diffcause-${name} PRIVATE diffcause_dependencies ${libraries})
+  add_dependencies(plugins diffcause-${name})
+  install(TARGETS diffcause-${name} DESTINATION lib/diffcause)
+endfunction()
+
+file(GLOB pdf_sources CONFIGURE_DEPENDS src/formats/document/pdf/*.cpp)
+add_plugin(pdf "" ${pdf_sources})
+precompile(diffcause-pdf)
+add_plugin(libarchive "" src/formats/filesystem/libarchive_plugin.cpp)
+foreach(target AArch64 ARM LoongArch Mips PowerPC RISCV SystemZ X86)
+  set(libraries LLVMMCDisassembler LLVM${target}Disassembler LLVM${target}Desc LLVM${target}Info)
+  if(NOT TARGET LLVMMCDisassembler)
+    set(libraries "")
+  endif()
+  add_plugin(${target} "${libraries}" src/formats/code/llvm_plugin.cpp)
+  target_compile_definitions(diffcause-${target} PRIVATE TARGET_NAME=${target})
+endforeach()
