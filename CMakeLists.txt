@@ -20,14 +20,21 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli/main|formats/document/pdf/.*|.*_plugin)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main|catalogue/to_json|formats/document/pdf/.*|.*_plugin)\\.cpp$")
 add_library(diffcause_core OBJECT ${sources})
 target_include_directories(diffcause_core PUBLIC src)
 target_link_libraries(diffcause_core PUBLIC diffcause_dependencies)
 precompile(diffcause_core)
-embed_text(diffcause_core src/catalogue/data/*.toml catalogue/catalogue.h catalogue_text)
-embed_text(diffcause_core src/report/html/report.css report/html/assets.h html_style)
-embed_text(diffcause_core src/report/html/*.js report/html/assets.h html_script)
+
+add_executable(catalogue_to_json src/catalogue/to_json.cpp)
+target_link_libraries(catalogue_to_json PRIVATE diffcause_dependencies)
+file(GLOB_RECURSE catalogue_files CONFIGURE_DEPENDS src/catalogue/data/*.toml)
+add_custom_command(OUTPUT catalogue.json COMMAND catalogue_to_json catalogue.json ${catalogue_files}
+  DEPENDS catalogue_to_json ${catalogue_files} VERBATIM)
+embed_text(diffcause_core catalogue/catalogue.h catalogue_json ${PROJECT_BINARY_DIR}/catalogue.json)
+embed_text(diffcause_core report/html/assets.h html_style ${PROJECT_SOURCE_DIR}/src/report/html/report.css)
+file(GLOB scripts CONFIGURE_DEPENDS src/report/html/*.js)
+embed_text(diffcause_core report/html/assets.h html_script ${scripts})
 
 include(cmake/Plugins.cmake)
 

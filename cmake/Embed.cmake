@@ -1,6 +1,5 @@
-# embed_text(TARGET PATTERN HEADER FUNCTION) defines `std::string_view diffcause::FUNCTION()`, which HEADER declares,
-# to return the text of the files that PATTERN matches, one after the other. The build runs this same file as a script
-# to write the source.
+# embed_text(TARGET HEADER FUNCTION FILE...) defines `std::string_view diffcause::FUNCTION()`, which HEADER declares, to
+# return the text of the files, one after the other. The build runs this same file as a script to write the source.
 
 if(CMAKE_SCRIPT_MODE_FILE)
   set(text "")
@@ -13,8 +12,8 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-function(embed_text target pattern header function)
-  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${pattern}")
+function(embed_text target header function)
+  set(inputs ${ARGN})
   set(output "${PROJECT_BINARY_DIR}/embedded/${function}.cpp")
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-Dinputs=${inputs}" "-Doutput=${output}" "-Dheader=${header}" "-Dfunction=${function}"

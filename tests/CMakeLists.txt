@@ -11,6 +11,7 @@ target_include_directories(diffcause_tests PRIVATE .)
 target_link_libraries(diffcause_tests PRIVATE diffcause_core GTest::gmock GTest::gtest_main)
 # The time goes into the program under test, so optimising the tests would only slow the build.
 target_compile_options(diffcause_tests PRIVATE -O0)
+embed_text(diffcause_tests support/catalogue_text.h catalogue_text ${catalogue_files})
 precompile(diffcause_tests <gmock/gmock.h>)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "DIFFCAUSE_PROGRAM=\"${PROJECT_BINARY_DIR}/diffcause\";DIFFCAUSE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

@@ -1,20 +1,42 @@
 #include "catalogue/catalogue.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <span>
 #include <stdexcept>
 #include <tuple>
+#include <unordered_map>
 
 #include "io/text.h"
 
 namespace diffcause {
 namespace {
 
-using View = toml::node_view<const toml::node>;
+using Json = nlohmann::json;
+
+/// A value of the document, which may be absent.
+class View {
+ public:
+  explicit View(const Json* value = nullptr) : value_(value) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  const Json& operator*() const { return *value_; }
+  const Json* operator->() const { return value_; }
+  View operator[](std::string_view key) const {
+    if (value_ == nullptr) return View();
+    const auto found = value_->find(key);
+    return View(found != value_->end() ? &*found : nullptr);
+  }
+  template <typename Value>
+  [[nodiscard]] Value value_or(Value otherwise) const {
+    return value_ != nullptr && !value_->is_array() ? value_->get<Value>() : otherwise;
+  }
+
+ private:
+  const Json* value_;
+};
 
 constexpr std::size_t usual_reach = 96;
 
@@ -22,8 +44,8 @@ std::string text(View view) { return view.value_or(std::string()); }
 
 std::vector<View> items(View view) {
   std::vector<View> all;
-  if (const toml::array* array = view.as_array()) {
-    for (const toml::node& item : *array) all.emplace_back(&item);
+  if (view && view->is_array()) {
+    for (const Json& item : *view) all.emplace_back(&item);
   }
   return all;
 }
@@ -78,20 +100,22 @@ class Loader {
 
  private:
   /// TOML lets only one file fill a table, so another file keeps its parts in one such as `rewrite-parts`.
-  [[nodiscard]] View part(const std::string& name) const {
-    for (const auto& [key, table] : document_) {
-      if (const View found = View(&table)[name]; found && key.str().ends_with("parts")) return found;
+  const std::string& part(const std::string& name) {
+    if (const auto known = parts_.find(name); known != parts_.end()) return known->second;
+    for (const auto& [key, table] : document_->items()) {
+      if (const View found = View(&table)[name]; found && key.ends_with("parts"))
+        return parts_[name] = "(?:" + expanded(found) + ")";
     }
     throw std::invalid_argument("the catalogue lacks the part " + name);
   }
 
   /// A list stands for any of its items, and `<<name>>` for that part.
-  [[nodiscard]] std::string expanded(View view) const {
+  std::string expanded(View view) {
     std::string source = text(view);
     for (const View item : items(view)) source += (source.empty() ? "(?:" : "|(?:") + expanded(item) + ")";
     for (std::size_t at = source.find("<<"); at != std::string::npos; at = source.find("<<", at)) {
       const std::string name = source.substr(at + 2, source.find(">>", at) - at - 2);
-      source.replace(at, name.size() + 4, "(?:" + expanded(part(name)) + ")");
+      source.replace(at, name.size() + 4, part(name));
     }
     return source;
   }
@@ -154,7 +178,7 @@ class Loader {
                                    pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source),
                                    std::string(field.name) + ": " + as_written(condition)});
     }
-    if (const toml::table* when = entry["when"].as_table(); when != nullptr && when->size() != result.conditions.size())
+    if (const View when = entry["when"]; when && when->size() != result.conditions.size())
       throw std::invalid_argument("the diagnosis " + result.id + " has an unknown condition");
     for (const View source : items(entry["source"])) result.leads.push_back(lead(source));
     return result;
@@ -189,7 +213,7 @@ class Loader {
     words.build = learn(table["build"]);
     words.fillers = learn(table["fillers"]);
     words.qualifiers = learn(table["qualifiers"]);
-    for (const auto& [word, parts] : *table["compounds"].as_table())
+    for (const auto& [word, parts] : table["compounds"]->items())
       words.compounds.emplace(word, word_list(View(&parts)));
     for (const View entry : items(document_["subject"])) {
       Subject subject{learn(entry["nouns"]), learn(entry["prepositions"]), learn(entry["hints"]),
@@ -207,8 +231,10 @@ class Loader {
     return words;
   }
 
-  const toml::table document_ = toml::parse(catalogue_text());
-  std::map<std::string, Pattern> patterns_;
+  const Json json_ = Json::parse(catalogue_json());
+  const View document_{&json_};
+  std::map<std::string, std::string> parts_;  ///< expanded
+  std::unordered_map<std::string, Pattern> patterns_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ struct Catalogue {
 
 const Catalogue& catalogue();
 
-/// The files of data/, as one document.
-std::string_view catalogue_text();
+/// The files of data/, as one JSON document.
+std::string_view catalogue_json();
 
 }  // namespace diffcause

@@ -1,5 +1,6 @@
 #include "compare/pairing.h"
 
+#include <atomic>
 #include <utility>
 
 #include "io/tasks.h"
@@ -9,6 +10,8 @@ namespace {
 
 // A member that has waited while this much more was read is about to keep an old chunk alive.
 constexpr std::uint64_t patience = 4 * mebibyte;
+constexpr std::uint64_t most_bytes_ahead = 16 * mebibyte;
+constexpr std::size_t most_members_ahead = 256;
 
 const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
 
@@ -23,33 +26,48 @@ Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
     : left_{.source = left}, right_{.source = right}, workspace_(workspace) {}
 
 void Pairing::Side::fetch() {
+  std::optional<Member> member;
   try {
-    if (count < source.members.size()) {
-      fetched = std::move(source.members[count]);
+    if (const std::size_t index = count + fetched.size(); index < source.members.size()) {
+      member = std::move(source.members[index]);
     } else if (source.next_member) {
-      fetched = source.next_member();
+      member = source.next_member();
     }
   } catch (...) {
     failure = std::current_exception();
   }
-  has_fetched = true;
+  is_exhausted = !member;
+  if (member) fetched_bytes += fetched.emplace_back(*std::move(member)).bytes.size();
+}
+
+bool Pairing::Side::may_fetch_ahead() const {
+  return source.next_member && !is_exhausted && fetched_bytes < most_bytes_ahead && fetched.size() < most_members_ahead;
+}
+
+/// To read a large member takes long, and meanwhile the other side's decompressor would stand still. That side's
+/// large member need not be its very next one.
+void Pairing::Side::fetch_beside(Side& other) {
+  std::atomic<bool> is_done = false;
+  run_both(
+      [&] {
+        fetch();
+        is_done = true;
+      },
+      [&] {
+        while (other.may_fetch_ahead() && (other.fetched.empty() || !is_done)) other.fetch();
+      });
 }
 
 std::optional<Member> Pairing::Side::read(Side& other) {
-  // To read a large member takes long, and meanwhile the other side's decompressor would stand still.
-  if (!has_fetched && source.next_member && other.source.next_member && !other.has_fetched && !other.ended) {
-    run_both([this] { fetch(); }, [&other] { other.fetch(); });
-  } else if (!has_fetched) {
-    fetch();
-  }
-  has_fetched = false;
-  if (failure) std::rethrow_exception(failure);
-  std::optional<Member> member = std::exchange(fetched, std::nullopt);
-  ended = !member;
-  if (member) {
-    ++count;
-    bytes_read += member->bytes.size();
-  }
+  if (fetched.empty() && !is_exhausted) source.next_member&& other.may_fetch_ahead() ? fetch_beside(other) : fetch();
+  ended = fetched.empty();
+  if (ended && failure) std::rethrow_exception(failure);
+  if (ended) return std::nullopt;
+  Member member = std::move(fetched.front());
+  fetched.pop_front();
+  ++count;
+  fetched_bytes -= member.bytes.size();
+  bytes_read += member.bytes.size();
   return member;
 }
 

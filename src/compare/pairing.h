@@ -42,6 +42,8 @@ class Pairing {
     };
 
     void fetch();
+    void fetch_beside(Side& other);
+    [[nodiscard]] bool may_fetch_ahead() const;
     std::optional<Member> read(Side& other);
     std::optional<Placed> take_waiting(const std::string& key);
     void wait(Placed placed, const Side& other, Workspace& workspace);
@@ -49,9 +51,10 @@ class Pairing {
     [[nodiscard]] std::optional<Bytes> copy_of(const Bytes& bytes) const;
 
     Description& source;
-    /// What comes next, if that is known already: a member, the end, or a failure.
-    bool has_fetched = false;
-    std::optional<Member> fetched;
+    /// What comes next, as far as that is known already: some members, and perhaps the end or a failure after them.
+    std::deque<Member> fetched;
+    std::uint64_t fetched_bytes = 0;
+    bool is_exhausted = false;
     std::exception_ptr failure;
     bool ended = false;
     std::size_t count = 0;

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "support/catalogue_text.h"
 #include "support/judged.h"
 #include "support/sandbox.h"
 

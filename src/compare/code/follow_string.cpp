@@ -94,7 +94,8 @@ class StringFollower::Trail {
         binary_(follower.binary_),
         convention_(follower.convention_),
         function_(function),
-        code_(follower.unpacked_.try_emplace(&function, function).first->second),
+        entered_(follower.entered_.try_emplace(&function, function).first->second),
+        code_(entered_.code),
         text_(text),
         level_(level) {}
 
@@ -119,7 +120,8 @@ class StringFollower::Trail {
     return code_.index_at(address - function_.address);
   }
 
-  [[nodiscard]] Effects effects_at(std::size_t index) const {
+  /// It is good until the next call.
+  [[nodiscard]] const Effects& effects_at(std::size_t index) const {
     // The references of one function are followed one after the other, mostly through the same instructions.
     constexpr std::size_t most_kept = 4096;
     auto& decoded = follower_.decoded_;
@@ -131,7 +133,8 @@ class StringFollower::Trail {
   }
 
   void note(Use use, std::string_view what, std::string key = {}) {
-    merge_usage(usage_, Usage{use, fmt::format("the string {} in {}", what, title_of(function_)), std::move(key)});
+    if (entered_.title.empty()) entered_.title = title_of(function_);
+    merge_usage(usage_, Usage{use, fmt::format("the string {} in {}", what, entered_.title), std::move(key)});
   }
 
   void spend(std::size_t steps) { follower_.steps_left_ -= std::min(follower_.steps_left_, steps); }
@@ -175,7 +178,7 @@ class StringFollower::Trail {
 
   /// Returns the instructions that can come next.
   std::vector<std::size_t> step(std::size_t index, Holders& holders) {
-    const Effects effects = effects_at(index);
+    const Effects& effects = effects_at(index);
     switch (effects.flow) {
       case Flow::next: move_values(effects, holders); return {index + 1};
       case Flow::stop: return {};
@@ -209,7 +212,7 @@ class StringFollower::Trail {
     if (std::ranges::any_of(holders.places, [&](Cell place) { return is_among(place, effects.used); }))
       note(Use::data, "is read");
     holders.stack_pointer += effects.stack_before;
-    const Holders before = holders;
+    const Holders before = effects.moves.empty() ? Holders() : holders;
     for (const auto& [to, from, is_conditional] : effects.moves) {
       if (!before.has(from)) {
         if (!is_conditional) holders.places.erase(before.fixed(to));
@@ -239,7 +242,7 @@ class StringFollower::Trail {
     std::map<Cell, Known> values;
     Holders stack;
     for (std::size_t i = call - std::min(call, longest_setup); i < call; ++i) {
-      const Effects effects = effects_at(i);
+      const Effects& effects = effects_at(i);
       if (effects.flow == Flow::call) {
         forget_across_call(i, values);
       } else if (effects.flow != Flow::next && effects.flow != Flow::branch) {
@@ -255,7 +258,8 @@ class StringFollower::Trail {
         if (is_local(to)) values[stack.fixed(to)] = value;
       }
       stack.stack_pointer += effects.stack_after;
-      std::erase_if(values, [&](const auto& entry) { return is_among(entry.first, effects.overwritten); });
+      if (effects.overwritten != 0)
+        std::erase_if(values, [&](const auto& entry) { return is_among(entry.first, effects.overwritten); });
     }
     std::vector<Argument> arguments;
     arguments.reserve(convention_.argument_registers.size());
@@ -378,6 +382,7 @@ class StringFollower::Trail {
   Binary& binary_;
   const CallingConvention& convention_;
   const Function& function_;
+  Entered& entered_;
   const Instructions& code_;
   std::string_view text_;
   int level_;

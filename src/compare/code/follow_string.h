@@ -46,10 +46,18 @@ class StringFollower {
  private:
   class Trail;
 
+  /// A function that a trail has entered. The next is likely to do so too.
+  struct Entered {
+    explicit Entered(const Function& function) : code(function) {}
+
+    Instructions code;
+    std::string title;  ///< once it is needed
+  };
+
   Binary& binary_;
   CallingConvention convention_;
   std::unordered_map<std::uint64_t, Effects> decoded_;  ///< by address
-  std::unordered_map<const Function*, Instructions> unpacked_;
+  std::unordered_map<const Function*, Entered> entered_;
   std::size_t steps_left_;
 };
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
-#include "compare/code/instructions.h"
+#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
@@ -38,9 +39,10 @@ std::optional<std::string> protector_in(const Imports& imports) {
 
 /// By the encodings in volume 2 of Intel's manual. Empty for what every x86-64 has.
 std::string_view x86_extension(std::string_view instruction, bool is_64_bit) {
-  constexpr std::string_view legacy_prefixes = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
-  std::size_t start = instruction.find_first_not_of(legacy_prefixes);
-  if (start == std::string_view::npos) return {};
+  const auto is_legacy_prefix = [](unsigned char byte) {
+    return (byte & 0xe7U) == 0x26 || (byte & 0xfcU) == 0x64 || byte == 0xf0 || byte == 0xf2 || byte == 0xf3;
+  };
+  std::size_t start = std::ranges::find_if_not(instruction, is_legacy_prefix) - instruction.begin();
   const auto at = [&](std::size_t i) -> unsigned {
     return start + i < instruction.size() ? static_cast<unsigned char>(instruction[start + i]) : 0;
   };
@@ -70,13 +72,14 @@ using Counts = std::map<std::string_view, std::size_t>;
 
 void count_extensions(const Program& program, const Function& function, Counts& counts) {
   if (function.is_data) return;
-  const Instructions instructions(function);
-  for (std::size_t i = 0; i < instructions.size(); ++i) {
-    if (std::ranges::binary_search(function.data_starts, instructions.start(i))) continue;
-    const std::string_view instruction = instructions.shape(i);
+  std::string_view code = function.bytes;
+  for (const std::vector<std::uint32_t> starts = function.starts.list();
+       const std::uint32_t start : starts | std::views::reverse) {
+    const std::string_view instruction = code.substr(start);
+    code.remove_suffix(instruction.size());
     const std::string_view name = program.machine == Machine::x86 ? x86_extension(instruction, program.word_size == 8)
                                                                   : arm64_extension(instruction);
-    if (!name.empty()) ++counts[name];
+    if (!name.empty() && !std::ranges::binary_search(function.data_starts, start)) ++counts[name];
   }
 }
 
@@ -118,11 +121,15 @@ std::vector<Change> instruction_set_marks(const Program& program, const std::vec
   if (program.machine != Machine::x86 && program.machine != Machine::arm64) return {};
   Sides<Counts> counts;
   Sides<bool> has_code{};
-  for (const auto [left, right] : changed) {
-    if (left != nullptr) count_extensions(program, *left, counts.left);
-    if (right != nullptr) count_extensions(program, *right, counts.right);
-    has_code = {has_code.left || left != nullptr, has_code.right || right != nullptr};
-  }
+  const auto count = [&](const Function* Sides<const Function*>::* side, Counts& found, bool& has_any) {
+    for (const Sides<const Function*>& pair : changed) {
+      if (pair.*side == nullptr) continue;
+      count_extensions(program, *(pair.*side), found);
+      has_any = true;
+    }
+  };
+  run_both([&] { count(&Sides<const Function*>::left, counts.left, has_code.left); },
+           [&] { count(&Sides<const Function*>::right, counts.right, has_code.right); });
   Change mark{Kind::linking, "", "used on one side only", extensions_only_in(counts.left, counts.right),
               extensions_only_in(counts.right, counts.left)};
   // Functions that were only added tell of a patch.

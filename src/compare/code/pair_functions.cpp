@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "compare/code/instructions.h"
 #include "compare/scope.h"
 #include "diff/sequence_diff.h"
 #include "io/tasks.h"
@@ -38,9 +37,14 @@ std::vector<std::vector<std::size_t>> instruction_hashes(std::span<const Functio
   std::vector<std::vector<std::size_t>> all;
   all.reserve(functions.size());
   for (const Function& function : functions) {
-    const Instructions instructions = function.partner == nullptr ? Instructions(function) : Instructions();
-    std::vector<std::size_t>& hashes = all.emplace_back(instructions.size());
-    for (std::size_t i = 0; i < hashes.size(); ++i) hashes[i] = hash_of(instructions.shape(i));
+    std::vector<std::size_t>& hashes = all.emplace_back();
+    if (function.partner != nullptr) continue;
+    const std::string shape = function.shape();
+    std::vector<std::uint32_t> bounds = function.starts.list();
+    bounds.push_back(shape.size());
+    hashes.resize(bounds.size() - 1);
+    for (std::size_t i = 0; i < hashes.size(); ++i)
+      hashes[i] = hash_of(std::string_view(shape).substr(bounds[i], bounds[i + 1] - bounds[i]));
     std::ranges::sort(hashes);
   }
   return all;

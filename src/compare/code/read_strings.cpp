@@ -59,7 +59,7 @@ const KnownUse* loader_use(const Program& program, std::uint64_t address, std::u
 std::shared_ptr<const StringUses> find_uses(const Program& program, const std::vector<Range>& ranges,
                                             const Deadline& deadline) {
   try {
-    Binary binary(program);
+    Binary binary(program, Extent::addresses);
     if (can_scan(program.machine)) {
       // Stubs are read for their names, and code without an outline for where its functions start.
       outline_functions(binary);

@@ -109,9 +109,11 @@ class MentionFinder {
     constexpr std::uint64_t slack = 4;
     const Range strings{strings_.begin()->first, strings_.rbegin()->first + strings_.rbegin()->second.size()};
     const Range pointers = pointers_.empty() ? Range() : Range{pointers_.begin()->first, pointers_.rbegin()->first + 1};
+    const auto is_close = [=](std::uint64_t target) {
+      return target + slack - strings.begin < strings.size() + slack ||
+             target + slack - pointers.begin < pointers.size() + slack;
+    };
     const auto is_wanted = [&](std::uint64_t target) {
-      const auto is_near = [target](const Range& range) { return target + slack >= range.begin && target < range.end; };
-      if (!is_near(strings) && !is_near(pointers)) return false;
       const auto string = strings_.lower_bound(target);
       const auto pointer = pointers_.lower_bound(target);
       return !text_at(target).empty() || (string != strings_.end() && string->first <= target + slack) ||
@@ -121,7 +123,9 @@ class MentionFinder {
     for (std::size_t at = 0; at + 4 <= bytes.size(); ++at) {
       std::int32_t number = 0;
       std::memcpy(&number, &bytes[at], sizeof number);
-      if (is_wanted(function.address + at + 4 + number) || (program.is_fixed && is_wanted(number))) return true;
+      const std::uint64_t target = function.address + at + 4 + number;
+      if ((is_close(target) && is_wanted(target)) || (program.is_fixed && is_close(number) && is_wanted(number)))
+        return true;
     }
     return false;
   }

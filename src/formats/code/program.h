@@ -115,8 +115,12 @@ struct ProgramDetails {
   std::function<std::string(std::uint64_t)> source_line;
 };
 
-/// The fixups in data can be millions. A format may leave them out if only code is to be read.
-enum class Extent { everything, code };
+/// What a format may leave out, since it takes time and is not always wanted.
+enum class Extent {
+  everything,
+  addresses,  ///< the tables are not wanted
+  code,       ///< nor are the fixups in data, which can be millions
+};
 
 struct Program {
   Machine machine = Machine::unknown;

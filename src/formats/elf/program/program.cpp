@@ -106,8 +106,11 @@ ProgramDetails read_details(const Image& image, const Program& program, Extent e
   Allowance allowance(image.file());
   const Loaded file{image, program, section_addresses(image), symbol_tables(image), allowance, extent};
   ProgramDetails details;
-  for (const auto add : {add_header_tables, add_symbol_tables, add_hash_tables, add_landmarks, add_stubs, add_arm_index,
-                         add_fixups, add_unwind_tables, add_stack_trace_tables, add_table_pointers, add_code_notes})
+  if (extent == Extent::everything) {
+    for (const auto add : {add_header_tables, add_symbol_tables, add_hash_tables}) add(file, details);
+  }
+  for (const auto add : {add_landmarks, add_stubs, add_arm_index, add_fixups, add_unwind_tables, add_stack_trace_tables,
+                         add_table_pointers, add_code_notes})
     add(file, details);
   remove_lto_suffixes(image, details);
   set_debug_rows_apart(image, details);

@@ -133,6 +133,7 @@ class FrameReader {
     const LoadedSection* code = file_.program.section_at(start);
     const bool holds_stubs = code != nullptr && code->name.starts_with(".plt") && start + length == code->end();
     if (!holds_stubs && !length_is_open && length > 0) out_.landmarks.push_back({.address = start, .size = length});
+    if (file_.extent != Extent::everything) return row;
     row.dependent += fmt::format(" {} {} for {}", file_.counted(cie.text), instructions(record),
                                  holds_stubs ? "all stubs" : std::to_string(length) + " bytes");
     return row;
