@@ -20,10 +20,10 @@ void add_line(std::string& lines, std::string_view statement) {
 }
 
 void add_statements(std::string& lines, std::string_view text) {
-  // Few texts have a statement, and this is far quicker to rule out.
-  static const Regex hint(
-      R"((?i)(?:ated|uced|ered) (?:by|with|using|from|automatically|on|at) |ator["':]| name=generator )");
-  if (!hint.found_in(text)) return;
+  // Few texts have a statement. PCRE2 looks for a fixed start many times faster than for a choice of words.
+  static const Regex participle(R"((?i)ed (?<=ated |uced |ered )(?:by|with|using|from|automatically|on|at) )");
+  static const Regex noun(R"((?i)ator["': ])");
+  if (!participle.found_in(text) && !noun.found_in(text)) return;
   static const Regex sentence(R"((?xi)
       \b (?: (?:auto-?)?generated | created | produced | powered ) \b (?: [ ] automatically | [ ] (?:on|at) [ ] [^\n<]{1,60}? )?
          [ ] (?: by | with | using | from ) [ ] (?: <a\b[^<>\n]{0,120}> )? [^\x00-\x1f<>]{1,100}

@@ -15,10 +15,12 @@ template <typename Item>
 std::vector<Sides<const Item*>> pair_by_name(const std::vector<Item>& left, const std::vector<Item>& right,
                                              std::string Item::* name) {
   std::vector<Sides<const Item*>> pairs;
+  pairs.reserve(left.size());
   std::size_t in_step = 0;
   for (; in_step < left.size() && in_step < right.size() && left[in_step].*name == right[in_step].*name; ++in_step) {
     pairs.push_back({&left[in_step], &right[in_step]});
   }
+  if (in_step == left.size() && in_step == right.size()) return pairs;
 
   std::unordered_map<std::string_view, std::vector<std::size_t>> candidates;  // each list has its first index last
   for (std::size_t i = right.size(); i-- > in_step;) candidates[right[i].*name].push_back(i);

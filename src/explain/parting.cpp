@@ -15,7 +15,7 @@ std::vector<std::string_view> matches_at(const Regex& pattern, std::string_view 
   const std::string_view window = text.substr(0, at + reach + lookahead);
   std::vector<std::string_view> matches;
   for (std::size_t from = at - std::min(at, reach); from <= at;) {
-    const std::optional<std::string_view> match = pattern.find(window, from);
+    const std::optional<std::string_view> match = pattern.find(window, from, at);
     if (!match) break;
     const std::size_t begin = position_in(window, *match);
     const std::size_t end = begin + match->size();

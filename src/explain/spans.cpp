@@ -70,10 +70,15 @@ class Walk {
   /// Shapes that can matter anywhere are a last resort, which also spares most texts the search for long lists.
   static std::vector<Candidate> shapes_at(const Parting& parting, bool matters) {
     std::vector<Candidate> all;
+    const Shape* previous = nullptr;
+    std::optional<Spans> matches;
     for (const Shape& shape : catalogue().shapes) {
       if (shape.matters != matters) continue;
-      std::optional<Spans> spans = parting.matching(shape.pattern.regex(), shape.reach);
-      if (spans) spans = apply_check(shape.check, *spans);
+      // Shapes may differ only in their checks.
+      if (previous == nullptr || &previous->pattern.regex() != &shape.pattern.regex() || previous->reach != shape.reach)
+        matches = parting.matching(shape.pattern.regex(), shape.reach);
+      previous = &shape;
+      const std::optional<Spans> spans = matches ? apply_check(shape.check, *matches) : std::nullopt;
       if (!spans || (shape.unless && (shape.unless->found_in(spans->left) || shape.unless->found_in(spans->right))))
         continue;
       all.push_back({shape.cause, *spans, &shape});

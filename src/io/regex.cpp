@@ -20,7 +20,8 @@ PCRE2_SPTR as_bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>
 Code compile(std::string_view pattern) {
   int error = 0;
   PCRE2_SIZE offset = 0;
-  Code code(pcre2_compile(as_bytes(pattern), pattern.size(), 0, &error, &offset, nullptr), pcre2_code_free);
+  Code code(pcre2_compile(as_bytes(pattern), pattern.size(), PCRE2_USE_OFFSET_LIMIT, &error, &offset, nullptr),
+            pcre2_code_free);
   if (code) return code;
   std::array<char, 256> message{};
   pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message.data()), message.size());
@@ -59,12 +60,16 @@ class Regex::Compiled {
 
 Regex::Regex(std::string_view pattern) : compiled_(std::make_shared<Compiled>(pattern)) {}
 
-std::optional<std::string_view> Regex::find(std::string_view text, std::size_t from) const {
+std::optional<std::string_view> Regex::find(std::string_view text, std::size_t from, std::size_t until) const {
   // Mere scratch space, which takes longer to make than most searches do.
   thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-  if (pcre2_match(compiled_->for_search_of(text.size()), as_bytes(text), text.size(), from, 0, match.get(), nullptr) <
-      0)
+  thread_local const std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)> context(
+      pcre2_match_context_create(nullptr), pcre2_match_context_free);
+  static_assert(PCRE2_UNSET == std::string_view::npos);
+  pcre2_set_offset_limit(context.get(), until);
+  if (pcre2_match(compiled_->for_search_of(text.size()), as_bytes(text), text.size(), from, 0, match.get(),
+                  context.get()) < 0)
     return std::nullopt;
   const std::span<const PCRE2_SIZE> bounds(pcre2_get_ovector_pointer(match.get()), 2);
   return text.substr(bounds[0], bounds[1] - bounds[0]);

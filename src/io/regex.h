@@ -12,8 +12,9 @@ class Regex {
   /// Throws std::invalid_argument if the pattern is malformed.
   explicit Regex(std::string_view pattern);
 
-  /// The first match that starts at `from` or later, as a part of `text`.
-  [[nodiscard]] std::optional<std::string_view> find(std::string_view text, std::size_t from = 0) const;
+  /// The first match that is tried at `from` or later, but at `until` at the latest, as a part of `text`.
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view text, std::size_t from = 0,
+                                                     std::size_t until = std::string_view::npos) const;
   [[nodiscard]] bool found_in(std::string_view text) const { return find(text).has_value(); }
 
  private:

@@ -42,6 +42,9 @@ std::string_view trim(std::string_view text, std::string_view characters) {
 }
 
 std::string_view trim_end(std::string_view text, std::string_view characters) {
+  // Fields of headers are padded with long runs of NULs.
+  constexpr std::string_view zeros{"\0\0\0\0\0\0\0\0", 8};
+  while (characters == zeros.substr(0, 1) && text.ends_with(zeros)) text.remove_suffix(zeros.size());
   // With a set of characters, each one of the text costs a call.
   const std::size_t last =
       characters.size() == 1 ? text.find_last_not_of(characters.front()) : text.find_last_not_of(characters);

@@ -30,8 +30,8 @@ std::optional<Bytes> Workspace::join_in_memory(std::span<const Bytes> pieces) {
   for (const Bytes& piece : pieces) size += piece.size();
   if (*memory_budget_.used + size > memory_budget_.limit) return std::nullopt;
   auto buffer = std::make_shared<BudgetedBuffer>(size, memory_budget_.used);
-  auto end = buffer->space().begin();
-  for (const Bytes& piece : pieces) end = std::ranges::copy(piece.view(), end).out;
+  for (std::span<char> rest = buffer->space(); const Bytes& piece : pieces)
+    rest = rest.subspan(piece.view().copy(rest.data(), rest.size()));
   return freeze(std::move(buffer), size);
 }
 

@@ -60,7 +60,8 @@ class ProgramReader {
   ProgramReader(std::string_view text, const Syntax& syntax, Readings& out)
       : syntax_(syntax),
         out_(out),
-        tokens_(tokens_of(text, syntax, out)),
+        source_(text, syntax, out),
+        tokens_(source_.so_far()),
         reads_docstrings_(text.find("__doc__") != std::string_view::npos) {}
 
   void run() {
@@ -224,11 +225,19 @@ class ProgramReader {
     return {Use::executed, key};
   }
 
+  /// Reads on to the token at `index`, if there is one.
+  bool reaches(std::size_t index) {
+    while (index >= tokens_.size()) {
+      if (!source_.read_next_statement()) return false;
+    }
+    return true;
+  }
+
   /// The first mention of a variable that does more than print it, bind it, or hand it out.
-  [[nodiscard]] std::string_view first_action_on(std::string_view variable) const {
+  [[nodiscard]] std::string_view first_action_on(std::string_view variable) {
     std::size_t mentions = 0;
     const std::string_view name = unquoted(variable);
-    for (std::size_t i = 0; i < tokens_.size(); ++i) {
+    for (std::size_t i = 0; reaches(i); ++i) {
       const bool is_mention = is(i, Type::literal)
                                   ? text(i).size() > name.size() && !expansions_of(name, text(i)).empty()
                                   : text(i) == name && text(i).data() != name.data();
@@ -258,7 +267,8 @@ class ProgramReader {
 
   const Syntax& syntax_;
   Readings& out_;
-  std::vector<Token> tokens_;
+  Tokens source_;
+  const std::vector<Token>& tokens_;
   bool reads_docstrings_;                            ///< as docopt does, which makes a parser of one
   std::map<std::string_view, std::string> actions_;  ///< the witness for each variable; empty if nothing acts on it
 };

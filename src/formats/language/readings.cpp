@@ -47,9 +47,11 @@ bool Readings::reads_itself() {
   static const Regex reads_own_file(
       R"((?:\b(?:sed|grep|awk|head|tail|cat|cut)\b[^\n`(]{0,200}?|<) *"?\$\{?(?:0|BASH_SOURCE)\b)"
       R"(|\b(?:open|file|file_get_contents|read\w*|slurp)\W{1,12}(?:__(?i:file)__|__filename|\$0)\b|\b__file__\)\.read_)");
-  // This is far quicker to rule out.
-  static const Regex names_own_file(R"(\$\{?(?:0|BASH_)|__(?i:file))");
-  if (!reads_itself_) reads_itself_ = names_own_file.found_in(whole_) && reads_own_file.found_in(whole_);
+  // PCRE2 looks for a fixed start many times faster than for a choice of words.
+  static const Regex variable(R"(\$\{?(?:0|BASH_))");
+  static const Regex macro("(?i)__file");
+  if (!reads_itself_)
+    reads_itself_ = (variable.found_in(whole_) || macro.found_in(whole_)) && reads_own_file.found_in(whole_);
   return *reads_itself_;
 }
 

@@ -46,7 +46,9 @@ constexpr bool is_operator(char first, char second) {
   }
 }
 
-class Tokenizer {
+}  // namespace
+
+class Tokens::Tokenizer {
  public:
   Tokenizer(std::string_view text, const Syntax& syntax, Readings& out) : text_(text), syntax_(syntax), out_(out) {
     const auto note = [this](const Delimiters& kind) {
@@ -54,25 +56,30 @@ class Tokenizer {
     };
     std::ranges::for_each(syntax.comments, note);
     std::ranges::for_each(syntax.strings, note);
+    tokens_.reserve(std::min(text_.size() / 4, mebibyte));
   }
 
-  std::vector<Token> run() {
-    tokens_.reserve(std::min(text_.size() / 4, mebibyte));
+  [[nodiscard]] const std::vector<Token>& tokens() const { return tokens_; }
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
+
+  /// Reads up to the end of a line on which an outermost statement ends. No reader looks across that.
+  void read_statement() {
     while (at_ < text_.size()) {
       const char c = text_[at_];
       if (c == ' ' || c == '\t' || c == '\r') {
         ++at_;
       } else if (c == '\n') {
         end_line();
+        if (parent_ == Token::none && !tokens_.empty() && tokens_.back().type == Type::end &&
+            tokens_.back().text != ",")
+          return;
       } else if (!may_open_.at(static_cast<std::uint8_t>(c)) || !(take_comment() || take_string())) {
         is_word_character(c) ? take_word() : take_symbol();
       }
     }
-    return std::move(tokens_);
   }
 
  private:
-  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
   [[nodiscard]] bool starts_line() const { return tokens_.size() == tokens_before_line_; }
 
   void add(Type type, std::size_t size) {
@@ -237,10 +244,20 @@ class Tokenizer {
   std::string_view heredoc_;  ///< the word that ends the one that starts on the next line
 };
 
-}  // namespace
-
-std::vector<Token> tokens_of(std::string_view text, const Syntax& syntax, Readings& out) {
-  return Tokenizer(text, syntax, out).run();
+Tokens::Tokens(std::string_view text, const Syntax& syntax, Readings& out)
+    : tokenizer_(std::make_unique<Tokenizer>(text, syntax, out)) {
+  while (!out.is_past(tokenizer_->rest()) && read_next_statement()) {
+  }
 }
+
+Tokens::~Tokens() = default;
+
+bool Tokens::read_next_statement() {
+  if (tokenizer_->rest().empty()) return false;
+  tokenizer_->read_statement();
+  return true;
+}
+
+const std::vector<Token>& Tokens::so_far() const { return tokenizer_->tokens(); }
 
 }  // namespace diffcause::language

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,20 @@ struct Token {
 };
 
 /// Cuts a program into tokens. Its comments go to `out` instead.
-std::vector<Token> tokens_of(std::string_view text, const Syntax& syntax, Readings& out);
+class Tokens {
+ public:
+  /// It reads only as far as the end of the outermost statement that holds the last change.
+  Tokens(std::string_view text, const Syntax& syntax, Readings& out);
+  ~Tokens();
+
+  /// Tells whether there was any text left.
+  bool read_next_statement();
+  [[nodiscard]] const std::vector<Token>& so_far() const;
+
+ private:
+  class Tokenizer;
+
+  std::unique_ptr<Tokenizer> tokenizer_;
+};
 
 }  // namespace diffcause::language
