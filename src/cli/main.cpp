@@ -64,19 +64,23 @@ Difference compare(const Options& options, Profile& profile) {
         options.build_log ? StreamReader(open_file(*options.build_log, options.compare.deadline), workspace).take_rest()
                           : Bytes();
     const SourceTree source(options.sources);
-    // To read the catalogue takes a third of the time that a small package does, and a second thread may be idle.
+    // To read the catalogue takes a tenth of the time that a small package does, and a second thread may be idle.
     TaskGroup early;
     if (options.wants_explanation()) early.run([] { catalogue(); });
     profile.time("compare", [&] {
       root = options.stored_report ? load_report(*options.stored_report) : compare(options, profile);
     });
+    const auto print_report = [&] {
+      if (options.prints_report_at_once()) write_to("-", [&](Output& out) { write_text(root, options, out); });
+    };
     // The explanation tells of everything, also of what the report and the exit status then ignore.
-    if (options.wants_explanation() || options.is_gate()) {
+    run_both(print_report, [&] {
+      if (!options.wants_explanation() && !options.is_gate()) return;
       profile.time("explain", [&] {
         explanation = explain(root, deadline, options.policy ? options.policy->rules : std::span<const Rule>());
         if (options.wants_explanation()) explanation.review = review_of(root, explanation, options.wants_review());
       });
-    }
+    });
     if (!options.sources.empty() && !deadline.passed())
       profile.time("search the source", [&] { find_suspects(explanation, source, build_log.view()); });
     if (options.is_gate()) remove_ignored(root, options.ignored);

@@ -105,6 +105,10 @@ struct Options {
   [[nodiscard]] bool names_an_output() const {
     return names_a_report() || explain_json || explain || csv || packages_csv || wants_review() || wants_gate_output();
   }
+  /// Whether the report goes to standard output, and nothing that comes after the comparison can change it.
+  [[nodiscard]] bool prints_report_at_once() const {
+    return !names_an_output() && !is_gate() && !timeout && binutils_prefix.empty();
+  }
   /// Callers of diffoscope expect its report and nothing more.
   [[nodiscard]] bool stands_in_for_diffoscope() const { return program == "diffoscope"; }
   [[nodiscard]] bool wants_explanation() const {

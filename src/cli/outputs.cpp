@@ -91,24 +91,25 @@ void check_outputs(const Options& options) {
   }
 }
 
+void write_text(const Difference& root, const Options& options, Output& out) {
+  if (root.empty()) return;
+  write_text_report(root,
+                    {.colour = wants_colour(options, out),
+                     .shorten_lines = !options.stored_report,
+                     .max_size = options.max_text_size},
+                    out);
+}
+
 void write_outputs(const Difference& root, const Explanation& explanation, const Options& options) {
   const auto explanation_text = [&](Output& out) {
     write_explanation_text(explanation, wants_colour(options, out), out);
-  };
-  const auto text_report = [&](Output& out) {
-    if (root.empty()) return;
-    write_text_report(root,
-                      {.colour = wants_colour(options, out),
-                       .shorten_lines = !options.stored_report,
-                       .max_size = options.max_text_size},
-                      out);
   };
 
   // What a policy has accepted is worth telling, even if nothing else is left.
   const bool has_accepted = options.policy && explanation.verdict != Verdict::identical;
   if (!options.names_an_output() && (!root.empty() || has_accepted)) {
     write_to("-", [&](Output& out) {
-      text_report(out);
+      if (!options.prints_report_at_once()) write_text(root, options, out);
       if (options.wants_explanation()) explanation_text(out << (root.empty() ? "" : "\n"));
     });
   }
@@ -126,8 +127,9 @@ void write_outputs(const Difference& root, const Explanation& explanation, const
   if (root.empty() && !options.output_empty) return;
   HtmlOptions html = options.html_options;
   html.title = fmt::format("{} and {}", root.left_title, root.right_title);
-  write_to(options.text,
-           [&](Output& out) { text_report(out << (options.explain && options.text == "-" ? "\n" : "")); });
+  write_to(options.text, [&](Output& out) {
+    write_text(root, options, out << (options.explain && options.text == "-" ? "\n" : ""));
+  });
   write_to(options.html, [&](Output& out) { write_html_report(root, explanation, html, out); });
   write_to(options.json, [&](Output& out) { write_json_report(root, out); });
   write_to(options.markdown, [&](Output& out) { write_markdown_report(root, out); });

@@ -44,13 +44,13 @@ struct Claim {
   Sides<std::string_view> values;
   /// Whether the values are surely those of the two builds, so that they can be recognised elsewhere.
   bool teaches = false;
+  bool is_verified = false;  ///< of a consequence: it was recomputed on both sides
 
   std::vector<Version> versions;            ///< if its values do not simply spell them
   const Diagnosis* accounted_by = nullptr;  ///< of a cause: the difference between the builds that would bring it about
   const Rule* accepted_by = nullptr;        ///< of a cause
 
   const Claim* parent = nullptr;  ///< of a consequence: the cause that it follows from
-  bool is_verified = false;       ///< of a consequence: it was recomputed on both sides
 
   [[nodiscard]] bool is(Finding other) const { return finding == other; }
   [[nodiscard]] bool is_cause() const { return std::holds_alternative<Cause>(finding); }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "catalogue/catalogue.h"
 #include "explain/accounts.h"
@@ -45,7 +46,7 @@ std::string renamed_file(const Claim& claim) {
   return is_rename ? claim.file->inside.left + std::string(without_dot(*change.right)) : "";
 }
 
-Place place_of(const Claim& claim, std::shared_ptr<const Path> path) {
+Place place_of(const Claim& claim, std::shared_ptr<const FileNames> names) {
   const Change& change = claim.at.change();
   // Of long values, keep the part around the span, or where they start to differ.
   const auto excerpt = [&claim](const std::optional<std::string>& value, std::string_view span) {
@@ -54,7 +55,7 @@ Place place_of(const Claim& claim, std::shared_ptr<const Path> path) {
     const std::size_t start = at > longest_evidence / 2 ? at - longest_evidence / 4 : 0;
     return std::string(trim_end(std::string_view(*value).substr(start, longest_evidence), "\n"));
   };
-  Place place{std::move(path),
+  Place place{std::move(names),
               change.member,
               where_of(claim),
               excerpt(change.left, claim.values.left),
@@ -65,7 +66,6 @@ Place place_of(const Claim& claim, std::shared_ptr<const Path> path) {
     place.is_opaque = change.kind != Kind::text || !std::ranges::all_of(place.left + place.right, is_printable_ascii);
   }
   place.accounted_by = claim.accounted_by;
-  place.file = claim.file->full_name_for(change);
   place.renamed_file = renamed_file(claim);
   place.accepted_by = claim.accepted_by;
   for (const Passage& passage : change.sites.left.reading) {
@@ -86,10 +86,10 @@ void put_gravest_first(Claims& claims) {
 
 /// The gravest claim of each file and member. `claims` has the gravest first.
 Claims one_for_each_file(const Claims& claims) {
-  std::set<std::pair<const ChangedFile*, std::string_view>> seen;
+  std::unordered_map<const ChangedFile*, std::unordered_set<std::string_view>> seen;
   Claims kept;
   for (const Claim* claim : claims) {
-    if (seen.emplace(claim->file, claim->at.change().member).second) kept.push_back(claim);
+    if (seen[claim->file].insert(claim->at.change().member).second) kept.push_back(claim);
   }
   return kept;
 }
@@ -144,9 +144,9 @@ class Tally {
   };
 
   Place new_place(const Claim& claim) {
-    std::shared_ptr<const Path>& path = paths_[claim.file];
-    if (!path) path = std::make_shared<const Path>(claim.file->path);
-    return place_of(claim, path);
+    std::shared_ptr<const FileNames>& names = names_[claim.file];
+    if (!names) names = std::make_shared<const FileNames>(static_cast<const FileNames&>(*claim.file));
+    return place_of(claim, names);
   }
 
   Places places_of(std::span<const Claim* const> claims) {
@@ -206,7 +206,7 @@ class Tally {
 
   std::deque<Place>& all_places_;
   std::unordered_map<const Claim*, Known> known_;
-  std::unordered_map<const ChangedFile*, std::shared_ptr<const Path>> paths_;
+  std::unordered_map<const ChangedFile*, std::shared_ptr<const FileNames>> names_;
   std::map<Cause, Claims> causes_;
   std::map<std::pair<Cause, std::string_view>, Claims> diagnoses_;
   std::map<const Diagnosis*, Claims> accounted_;
@@ -228,7 +228,7 @@ void add_functions(const ChangedFile& file, std::vector<ChangedFunction>& functi
 /// Only a rule with a path accepts a real change, and a file may not be renamed out of its reach.
 const Rule* rule_for(const Claim& claim, std::span<const Rule> rules) {
   if (rules.empty() || !claim.is_cause()) return nullptr;
-  const std::string name = claim.file->full_name_for(claim.at.change());
+  const std::string name = claim.file->full_name_for(claim.at.change().member);
   const std::string other_name = renamed_file(claim);
   const auto found = std::ranges::find_if(rules, [&](const Rule& rule) {
     if (!rule.covers(*claim.diagnosis)) return false;
@@ -251,13 +251,14 @@ void add_unexamined(const ChangedFile& file, std::span<const Rule> rules, std::v
 }
 
 void count_acceptances(std::span<const Rule> rules, Explanation& explanation) {
+  if (rules.empty()) return;
   const auto count = [&](const Rule* rule, const std::string& file) {
     if (rule == nullptr) return;
     Acceptance& acceptance = explanation.acceptances.at(std::distance(rules.data(), rule));
     if (acceptance.places++ == 0) acceptance.first_file = file;
   };
   for (const DiagnosisReport& report : explanation.diagnoses) {
-    for (const Place& place : report.files) count(place.accepted_by, place.file);
+    for (const Place& place : report.files) count(place.accepted_by, place.file());
   }
   for (const Unexamined& gap : explanation.unexamined) count(gap.accepted_by, gap.file);
 }
@@ -272,7 +273,7 @@ Verdict verdict_of(const Explanation& explanation) {
 }  // namespace
 
 Path Place::path() const {
-  Path whole = file_path ? *file_path : Path();
+  Path whole = names->path;
   if (!member.empty()) whole.push_back(member);
   return whole;
 }
@@ -314,7 +315,8 @@ Explanation explain(Difference& root, const Deadline& deadline, std::span<const 
   }
   // The inputs differ, so something must account for that.
   if (explanation.causes.empty() && explanation.unexamined.empty()) {
-    const Places places = {explanation.places->emplace_back(Place{.where = "no cause was found"})};
+    const Places places = {explanation.places->emplace_back(
+        Place{.names = std::make_shared<const FileNames>(), .where = "no cause was found"})};
     explanation.causes.push_back({.cause = Cause::content, .places = places});
     explanation.diagnoses.push_back({.diagnosis = &catalogue().diagnoses.at(Cause::content).back(),
                                      .standing = Standing::real,

@@ -23,7 +23,7 @@ namespace diffcause {
 
 /// A change, with the two values that show it.
 struct Place {
-  std::shared_ptr<const Path> file_path;
+  std::shared_ptr<const FileNames> names;
   std::string member;  ///< of that file, if the change is about one
   std::string where;   ///< the field, section or view
   std::string left;
@@ -32,13 +32,14 @@ struct Place {
   std::size_t id = 0;      ///< by which a Mark knows it, if it is among the files of a diagnosis
   bool is_opaque = false;  ///< the values are bytes that tell a reader nothing
   const Diagnosis* accounted_by = nullptr;
-  std::string file;         ///< its full name, as ChangedFile has it
   ThinString renamed_file;  ///< on the right side, if the change is one of its name
   const Rule* accepted_by = nullptr;
   ThinString printed_by;  ///< the format, with a `%s`, that a program prints the value with
 
   /// The path of the file, and then the member.
   [[nodiscard]] Path path() const;
+  /// The full name of the file, or of the member.
+  [[nodiscard]] std::string file() const { return names->full_name_for(member); }
 };
 
 /// One place is often in several lists, so the Explanation owns them.

@@ -33,11 +33,8 @@ void give_full_names(ChangedFile& file) {
 }
 
 ChangedFile member_of(const ChangedFile& parent, Difference& node) {
-  ChangedFile file{.path = parent.path,
-                   .names = {node.left_title, node.right_title},
-                   .formats = node.format + " " + parent.formats,
-                   .node = &node,
-                   .parent = &parent};
+  ChangedFile file{
+      {parent.path}, {node.left_title, node.right_title}, node.format + " " + parent.formats, &node, &parent};
   give_full_names(file);
   // A file on disk is titled with its whole path.
   const bool is_on_disk = parent.node->format == "directory";
@@ -83,8 +80,8 @@ std::string_view short_title(const Difference& part) {
   return part.name.empty() ? std::string_view(part.left_title).substr(0, part.left_title.find(" (")) : part.name;
 }
 
-std::string ChangedFile::full_name_for(const Change& change) const {
-  return change.member.empty() ? full_names.left : inside.left + std::string(without_dot(change.member));
+std::string FileNames::full_name_for(std::string_view member) const {
+  return member.empty() ? full_names.left : inside.left + std::string(without_dot(member));
 }
 
 bool ChangedFile::is_compiled() const {
@@ -96,10 +93,10 @@ bool ChangedFile::is_compiled() const {
 
 std::deque<ChangedFile> changed_files(Difference& root) {
   std::deque<ChangedFile> files;
-  files.push_back({.names = {std::string(base_name(root.left_title)), std::string(base_name(root.right_title))},
-                   .formats = root.format,
-                   .node = &root});
+  files.push_back(
+      {{}, {std::string(base_name(root.left_title)), std::string(base_name(root.right_title))}, root.format, &root});
   collect(root, files.front(), files);
+  for (ChangedFile& file : files) file.changes.shrink_to_fit();
   return files;
 }
 

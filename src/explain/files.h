@@ -22,8 +22,20 @@ struct Located {
   [[nodiscard]] const Change& change() const { return node->changes.at(index); }
 };
 
-struct ChangedFile {
+/// All that the places of a file need to know of it.
+struct FileNames {
   Path path;
+  /// What a person calls it, such as `usr/share/java/a.jar/org/A.class`. That leaves out the inputs, the payload of a
+  /// compressor, and the archives into which a package divides its files. It is empty for an input.
+  Sides<std::string> full_names;
+  /// What the full names of its members start with.
+  Sides<std::string> inside;
+
+  /// Of a member, or of the file itself if `member` is empty.
+  [[nodiscard]] std::string full_name_for(std::string_view member) const;
+};
+
+struct ChangedFile : FileNames {
   /// With the folders that its container gives it, but never those above the inputs.
   Sides<std::string> names;
   /// Its own format and then those around it, with spaces between them.
@@ -33,14 +45,6 @@ struct ChangedFile {
   std::vector<Located> changes;
   std::vector<Gap> gaps;
 
-  /// What a person calls it, such as `usr/share/java/a.jar/org/A.class`. That leaves out the inputs, the payload of a
-  /// compressor, and the archives into which a package divides its files. It is empty for an input.
-  Sides<std::string> full_names;
-  /// What the full names of its members start with.
-  Sides<std::string> inside;
-
-  /// Of the file, or of the member that a change of it is about.
-  [[nodiscard]] std::string full_name_for(const Change& change) const;
   [[nodiscard]] bool is_compiled() const;
 };
 

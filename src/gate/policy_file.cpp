@@ -123,7 +123,7 @@ std::string narrowest_policy(const Explanation& explanation) {
   for (const DiagnosisReport& report : explanation.diagnoses) {
     std::set<std::string> patterns;
     for (const Place& place : report.files) {
-      patterns.insert(PathSet::pattern_for(place.file));
+      patterns.insert(PathSet::pattern_for(place.file()));
       if (!place.renamed_file.empty()) patterns.insert(PathSet::pattern_for(place.renamed_file.view()));
     }
     const Diagnosis& diagnosis = *report.diagnosis;

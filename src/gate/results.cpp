@@ -21,7 +21,7 @@ GateResult gate_result(const Explanation& explanation, const Ignored& ignored, b
   for (const DiagnosisReport& report : explanation.diagnoses) {
     const Diagnosis& diagnosis = *report.diagnosis;
     for (const Place& place : report.files) {
-      GateFinding finding{revealed_line(name_or_input(place.file, explanation)), diagnosis.id,
+      GateFinding finding{revealed_line(name_or_input(place.file(), explanation)), diagnosis.id,
                           fmt::format("{} {}{}{}", name_of(place.ruling.standing), name_of(diagnosis.cause),
                                       place.where.empty() ? "" : " in ", revealed_line(place.where)),
                           &report, &place};

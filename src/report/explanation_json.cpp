@@ -39,7 +39,7 @@ void write_version(const VersionReport& report, Output& out) {
 void write_places(const Places& places, Output& out) {
   write_json_list(places, out << R"(, "places": )", [&out](const Place& place) {
     write_location(place, out << "{");
-    out << R"(, "file": )" << json_string(place.file);
+    out << R"(, "file": )" << json_string(place.file());
     write_standing(place.ruling.standing, out);
     write_accepted_by(place.accepted_by, out);
     if (place.ruling.ground) out << R"(, "ground": )" << json_string(name_of(*place.ruling.ground));

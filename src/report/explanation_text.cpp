@@ -29,7 +29,7 @@ std::string file_name(std::string_view file, const Explanation& explanation) {
 }
 
 std::string place_name(const Place& place, const Explanation& explanation) {
-  return file_name(place.file, explanation) +
+  return file_name(place.file(), explanation) +
          (place.where.empty() ? "" : fmt::format(" ({})", cut_to(visible(place.where), 0, longest_name)));
 }
 
@@ -88,9 +88,9 @@ std::string summary(const DiagnosisReport& report, const Explanation& explanatio
   const std::size_t count = own_files(report).size();
   const Place& first = report.files.front();
   if (report.diagnosis->cause == Cause::debug_info_only) {
-    return count == 1 ? file_name(first.file, explanation) + " has equal code and data."
+    return count == 1 ? file_name(first.file(), explanation) + " has equal code and data."
                       : fmt::format("{} files have equal code and data: {}, and {} more", count,
-                                    file_name(first.file, explanation), count - 1);
+                                    file_name(first.file(), explanation), count - 1);
   }
   const std::string name = place_name(first, explanation);
   return count == 1 ? name : fmt::format("{}: {}, and {} more", count_of(count, "file"), name, count - 1);
@@ -247,12 +247,12 @@ class Screen {
           place.accounted_by != nullptr)
         break;
       const auto is_like = [&](const Place* other) {
-        return other->file == place.file &&
+        return other->file() == place.file() &&
                (place.is_opaque || (other->left == place.left && other->right == place.right));
       };
       if (std::ranges::any_of(shown, is_like)) continue;
       Lines lines = place.is_opaque ? reason_lines(place) : value_lines(place);
-      if (place.file != shown.back()->file || place.where != shown.back()->where)
+      if (place.file() != shown.back()->file() || place.where != shown.back()->where)
         lines.insert(lines.begin(), {"  " + place_name(place, explanation_)});
       add(Need::further_place, std::move(lines), title);
       shown.push_back(&place);

@@ -73,7 +73,7 @@ bool do_only_records_differ(const std::deque<ChangedFile>& files) {
       const Change& change = at.change();
       const bool is_header = file.node->format == "rpm" && change.member.empty() && file.parent == nullptr;
       const bool is_of_record = is_header ? topic_of_change(file, at) != Topic::installation
-                                          : is_record(file.full_name_for(change), file) ||
+                                          : is_record(file.full_name_for(change.member), file) ||
                                                 (change.name == "name" && is_layer(change.member, file));
       const bool is_harmless = mark == nullptr || mark->standing == Standing::harmless;
       const bool is_packing = file.inside.left.empty() && is_harmless && topic_of_change(file, at) != Topic::access;
@@ -179,7 +179,7 @@ class Reviewer {
     const Change& change = at.change();
     const std::optional<Topic> topic = topic_of_change(file, at);
     if (!topic && change.member.empty()) return false;
-    const std::string name = change.member.empty() ? subject.name : file.full_name_for(change);
+    const std::string name = change.member.empty() ? subject.name : file.full_name_for(change.member);
     digest_.add(topic.value_or(Topic::code), {file.path, name, rank_of(name, file)}, "", field_lines(change));
     return true;
   }

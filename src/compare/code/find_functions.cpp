@@ -135,7 +135,7 @@ std::size_t leading_padding(const Program& program, const Function& function) {
   return size;
 }
 
-/// Its pieces, still to be scanned; or itself, if nothing leads into it and it starts with no padding.
+/// Its pieces, which may have to be scanned anew; or itself, if nothing leads into it and it starts with no padding.
 void cut(Function function, std::span<const std::uint64_t> entries, const Binary& binary, std::vector<Function>& out) {
   std::vector<std::size_t> cuts;
   if (function.is_open_ended && function.is_scanned()) {
@@ -151,6 +151,7 @@ void cut(Function function, std::span<const std::uint64_t> entries, const Binary
     return;
   }
   cuts.push_back(function.bytes.size());
+  const std::size_t first = out.size();
   std::size_t start = 0;
   for (const std::size_t end : cuts) {
     if (end == start) continue;
@@ -162,6 +163,9 @@ void cut(Function function, std::span<const std::uint64_t> entries, const Binary
     out.push_back(std::move(piece));
     start = end;
   }
+  if (!can_scan_pieces(binary.program)) return;
+  const std::vector<std::uint32_t> starts = function.starts.list();
+  for (Function& piece : std::span(out).subspan(first)) scan_piece(binary.program, function, starts, piece);
 }
 
 /// What was only padding is empty once it is scanned.
@@ -228,7 +232,7 @@ void scan_functions(Binary& binary, const std::function<bool(const Function&)>& 
       const bool was_scanned = function.is_scanned();
       cut(std::move(function), entries, binary, pieces);
       for (std::size_t piece = unscanned.size(); piece < pieces.size(); ++piece)
-        unscanned.push_back(was_scanned && !pieces[piece].is_scanned());
+        unscanned.push_back(was_scanned && !pieces[piece].is_scanned() && !pieces[piece].bytes.empty());
     }
     binary.set_functions(std::move(pieces));
     scan_all(unscanned);

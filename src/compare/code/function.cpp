@@ -22,6 +22,11 @@ void References::add(const Reference& reference) {
   if (!is_usual) unusual_.push_back(reference);
 }
 
+std::size_t References::count_below(std::uint32_t offset) const {
+  return std::ranges::partition_point(packed_, [offset](const Packed& packed) { return packed.offset < offset; }) -
+         packed_.begin();
+}
+
 Starts::Starts(std::span<const std::uint32_t> offsets)
     : words_(offsets.empty() ? 0 : offsets.back() / word_bits + 1), count_(offsets.size()) {
   for (const std::uint32_t offset : offsets) words_[offset / word_bits] |= std::uint64_t{1} << offset % word_bits;

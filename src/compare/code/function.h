@@ -38,6 +38,7 @@ class References {
   [[nodiscard]] std::size_t size() const { return packed_.size(); }
   [[nodiscard]] bool empty() const { return packed_.empty(); }
   [[nodiscard]] Reference operator[](std::size_t index) const { return unpack(packed_[index]); }
+  [[nodiscard]] std::size_t count_below(std::uint32_t offset) const;
   [[nodiscard]] auto all() const {
     return std::views::transform(packed_, [this](const Packed& packed) { return unpack(packed); });
   }

@@ -96,6 +96,13 @@ void drop_padding(const Program& program, Function& function, std::vector<std::u
   }
 }
 
+void finish(const Program& program, Function& function, std::vector<std::uint32_t> starts) {
+  if (function.is_open_ended) drop_padding(program, function, starts);
+  function.starts = Starts(starts);
+  const std::string shape = function.shape();
+  function.shape_hash = XXH3_64bits(shape.data(), shape.size());
+}
+
 }  // namespace
 
 bool is_padding(const Program& program, std::string_view instruction) {
@@ -115,10 +122,28 @@ void scan_function(const Binary& binary, Function& function) {
   if (!std::ranges::is_sorted(found.operands, {}, &Operand::offset))
     std::ranges::stable_sort(found.operands, {}, &Operand::offset);
   function.references = references_of(binary, function, found);
-  if (function.is_open_ended) drop_padding(binary.program, function, found.starts);
-  function.starts = Starts(found.starts);
-  const std::string shape = function.shape();
-  function.shape_hash = XXH3_64bits(shape.data(), shape.size());
+  finish(binary.program, function, std::move(found.starts));
+}
+
+bool can_scan_pieces(const Program& program) { return program.machine == Machine::x86 && program.word_size == 8; }
+
+void scan_piece(const Program& program, const Function& whole, std::span<const std::uint32_t> starts, Function& piece) {
+  const auto begin = static_cast<std::uint32_t>(piece.address - whole.address);
+  const auto end = static_cast<std::uint32_t>(begin + piece.bytes.size());
+  const auto own = [&](std::span<const std::uint32_t> offsets) {
+    std::vector inside(std::ranges::lower_bound(offsets, begin), std::ranges::lower_bound(offsets, end));
+    for (std::uint32_t& offset : inside) offset -= begin;
+    return inside;
+  };
+  piece.data_starts = own(whole.data_starts);
+  const Range indexes{whole.references.count_below(begin), whole.references.count_below(end)};
+  piece.references = References(piece.address, indexes.size());
+  for (std::size_t i = indexes.begin; i < indexes.end; ++i) {
+    Reference reference = whole.references[i];
+    reference.offset -= begin;
+    piece.references.add(reference);
+  }
+  finish(program, piece, own(starts));
 }
 
 }  // namespace diffcause

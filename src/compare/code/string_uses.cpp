@@ -65,7 +65,7 @@ class MentionFinder {
   std::map<std::uint64_t, Mention> run(const Deadline& deadline) {
     for (const Fixup& fixup : binary_.details.fixups) add_pointer(fixup);
     // A table of distances is known only once all code is scanned.
-    for (const Fixup& pointer : binary_.pointers) {
+    for (const Fixup& pointer : binary_.found_pointers) {
       if (!pointers_.contains(pointer.address)) add_pointer(pointer);
     }
     // An empty Rust string has the address of whatever comes after it.
@@ -88,13 +88,14 @@ class MentionFinder {
  private:
   /// From `address` to the end of its string; empty if it is in none.
   [[nodiscard]] std::string_view text_at(std::uint64_t address) const {
+    if (address < strings_.begin()->first) return {};
     const auto after = strings_.upper_bound(address);
-    if (after == strings_.begin()) return {};
     const auto& [start, text] = *std::prev(after);
     return text.substr(std::min<std::uint64_t>(address - start, text.size()), widest_margin);
   }
 
   [[nodiscard]] std::optional<std::uint64_t> target_of(const Fixup& fixup) const {
+    if (fixup.symbol.empty()) return fixup.target;
     const auto named = symbols_.find(fixup.bare_symbol());
     return named != symbols_.end() ? named->second : fixup.target;
   }

@@ -112,7 +112,7 @@ class CausesWriter {
 
   [[nodiscard]] std::string place_html(const Place& place) const {
     const auto node = outline_.places.find(place.id);
-    return link_html(node == outline_.places.end() ? 0 : node->second, name_or_input(place.file, explanation_),
+    return link_html(node == outline_.places.end() ? 0 : node->second, name_or_input(place.file(), explanation_),
                      place.where + ruling_note(place.ruling) +
                          (place.accepted_by != nullptr ? ", accepted: " + place.accepted_by->reason : "")) +
            values_html(place.left, place.right);
