@@ -41,6 +41,13 @@ bool is_container(const Described& side) {
   return side.format != nullptr && side.format->shape != Format::Shape::single;
 }
 
+/// Then libmagic would give the type of that payload, as for a kernel module with its signature appended.
+bool starts_with_payload(const Described& side) {
+  const std::vector<Member>& members = side.description.members;
+  return side.format->shape == Format::Shape::wrapper && !members.empty() && !members.front().open &&
+         side.file->bytes.offset_of(members.front().bytes) == 0U;
+}
+
 Difference compare_file_types(const File& left, const File& right, const Scope& scope) {
   const auto file_type = [&scope](const File& file) {
     const std::string type = scope.workspace.libmagic().description(file.bytes.view());
@@ -116,6 +123,8 @@ bool compare_descriptions(const Described& left, const Described& right, const R
   Scope inside = scope;
   inside.ancestors.left.push_back(left.self);
   inside.ancestors.right.push_back(right.self);
+  const bool have_file_types =
+      is_container(left) && is_container(right) && !(starts_with_payload(left) && starts_with_payload(right));
   claim_members(left.description);
   claim_members(right.description);
   MemberResults members = compare_members(left.description, right.description, digests, inside, node);
@@ -147,7 +156,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
 
   const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end || members.any_filtered;
   if (members.any_filtered) node.gaps.push_back(filtered_gap());
-  if (differs && is_container(left) && is_container(right)) {
+  if (differs && have_file_types) {
     if (Difference types = compare_file_types(*left.file, *right.file, scope); !types.empty()) {
       node.children.insert(node.children.begin() + members_start, std::move(types));
     }

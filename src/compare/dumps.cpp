@@ -14,8 +14,9 @@ namespace {
 // More, or longer, changed strings than this are content, whatever they say.
 constexpr std::size_t most_strings = 100'000;
 constexpr std::size_t longest_string = 64 * kibibyte;
-// With more changes than this that can be neither a string nor a time, one stands for all that are no strings.
-constexpr std::ptrdiff_t most_binary_changes = 200;
+// With more changes than this that can be neither a string nor a time, one stands for all of them. Among so many, some
+// look like a time by chance, so these go too if they are as many.
+constexpr std::ptrdiff_t most_binary_changes = 32;
 constexpr std::size_t widest_margin = 4 * kibibyte;
 constexpr std::size_t sample_size = 16;
 
@@ -116,7 +117,8 @@ void add_changes(const Dump& left, const Dump& right, const std::vector<Edit>& e
   const auto is_plain_data = [&](const Edit& edit) { return is_binary(edit) && !may_be_time(left, right, edit); };
   if (std::ranges::count_if(strings, is_plain_data) > most_binary_changes) {
     changes.push_back(first_bytes_change(left, right, *std::ranges::find_if(strings, is_plain_data), Kind::content));
-    std::erase_if(strings, is_binary);
+    std::erase_if(strings, is_plain_data);
+    if (std::ranges::count_if(strings, is_binary) > most_binary_changes) std::erase_if(strings, is_binary);
   }
   for (const Edit& edit : strings) {
     Sides<std::string_view> text{text_of(left, edit.left), text_of(right, edit.right)};

@@ -120,13 +120,17 @@ class ProgramComparison {
       places_->mark_changed(true, piece.address.left, piece.size.left);
       places_->mark_changed(false, piece.address.right, piece.size.right);
     }
-    add_changed_data(pieces_, scope_, remainder_);
+    ProgramRemainder links{.is_abridged = remainder_.is_abridged};
+    run_both([&] { add_changed_data(pieces_, scope_, remainder_); },
+             [&] {
+               add_changed_pointers(*places_, changed.empty() ? Kind::content : kind, links);
+               scope_.options.deadline.check();
+               add_changed_rows(*places_, kind, links);
+             });
     if (std::ranges::none_of(pieces_, [](const ChangedPiece& piece) { return as_strings(piece).has_value(); }))
       remainder_.nodes.push_back(changes_node("checks in the code", hardening_marks(left_, right_, changed)));
-    scope_.options.deadline.check();
-    add_changed_pointers(*places_, changed.empty() ? Kind::content : kind, remainder_);
-    scope_.options.deadline.check();
-    add_changed_rows(*places_, kind, remainder_);
+    std::ranges::move(links.nodes, std::back_inserter(remainder_.nodes));
+    remainder_.folded.merge(links.folded);
   }
 
   /// An address that a scanner missed is compared as bytes. Equal bytes lead elsewhere once their function has moved.

@@ -37,6 +37,7 @@ bool is_x86_filler(std::string_view instruction, bool is_32_bit) {
   constexpr auto old_fillers =
       std::to_array({"\x8d\x76\0"sv, "\x8d\x74\x26\0"sv, "\x8d\xb6\0\0\0\0"sv, "\x8d\xb4\x26\0\0\0\0"sv,
                      "\x8d\xbc\x27\0\0\0\0"sv, "\x2e\x8d\x74\x26\0"sv, "\x2e\x8d\xb4\x26\0\0\0\0"sv});
+  if (instruction.size() == 1) return instruction.front() == '\x90' || instruction.front() == '\xcc';
   instruction.remove_prefix(std::min(instruction.find_first_not_of('\x66'), instruction.size()));
   return std::ranges::find(fillers, instruction) != fillers.end() ||
          (is_32_bit && std::ranges::count(old_fillers, instruction) != 0);

@@ -166,8 +166,8 @@ void scan_x86(const Code& code, Scan& out) {
 
   const ZydisDecoder decoder = x86_decoder(is_64_bit);
   const std::span<const unsigned char> bytes = code.bytes.unsigned_view();
-  out.starts.reserve(bytes.size() / 3);
-  out.operands.reserve(bytes.size() / 12);
+  out.starts.reserve(bytes.size() / 2);
+  out.operands.reserve(bytes.size() / 8);
   for (std::size_t offset = 0; offset < bytes.size();) {
     out.starts.push_back(offset);
     std::optional<X86Layout> layout = is_64_bit ? common_layout(bytes.subspan(offset)) : std::nullopt;

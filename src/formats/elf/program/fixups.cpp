@@ -75,6 +75,7 @@ class FixupReader {
 
   void run() {
     AddressTable others{"other relocations"};
+    if (file_.is_object()) out_.fixups.reserve(count_relocations());
     for (const Section& section : image_.sections()) {
       if (!holds_relocations(section)) continue;
       const Section* place = image_.section_at(section.info);
@@ -102,6 +103,13 @@ class FixupReader {
     const auto found = file_.symbol_tables.find(section.link);
     if (found == file_.symbol_tables.end()) throw BadInput("relocations name no symbol table", section.offset);
     return found->second;
+  }
+
+  [[nodiscard]] std::size_t count_relocations() const {
+    std::size_t size = 0;
+    for (const Section& section : image_.sections()) size += holds_relocations(section) ? section.bytes.size() : 0;
+    // Sections may overlap.
+    return std::min(size, image_.file().size()) / (3 * image_.word_size());
   }
 
   void read_for_object(const Section& section, const Section& place) {

@@ -34,12 +34,12 @@ constexpr auto distance_tables = std::to_array<DistanceTable>({
     {"xray_instr_map", 32, 2, 8, implied},
 });
 
-/// The distances of a table; none unless it is one, and each of them leads into the program.
-std::vector<Fixup> read_distances(const Loaded& file, const LoadedSection& section) {
+/// Visits each distance of a table as a fixup. Tells whether the section is one, and each of them leads into the
+/// program.
+template <typename Visit>
+bool visit_distances(const Loaded& file, const LoadedSection& section, Visit visit) {
   const auto* table = std::ranges::find(distance_tables, section.name, &DistanceTable::section);
-  if (table == distance_tables.end() || file.is_object() || section.role != LoadedSection::Role::data) return {};
-  std::vector<Fixup> fixups;
-  fixups.reserve(section.bytes.size() / table->entry_size * table->distances);
+  if (table == distance_tables.end() || file.is_object() || section.role != LoadedSection::Role::data) return false;
   Reader in = file.image.reader(section.bytes);
   for (std::size_t entry = 0; entry + table->entry_size <= section.bytes.size(); entry += table->entry_size) {
     in.seek(entry);
@@ -49,11 +49,17 @@ std::vector<Fixup> read_distances(const Loaded& file, const LoadedSection& secti
       if (distance == 0) continue;
       // An entry can mark the end of a section.
       const std::uint64_t target = place + distance;
-      if (file.program.section_at(target) == nullptr && file.program.section_at(target - 1) == nullptr) return {};
-      fixups.push_back({.address = place, .size = table->distance_size, .type = table->type, .target = target});
+      if (file.program.section_at(target) == nullptr && file.program.section_at(target - 1) == nullptr) return false;
+      visit(Fixup{.address = place, .size = table->distance_size, .type = table->type, .target = target});
     }
   }
-  return fixups;
+  return true;
+}
+
+/// 0 unless the section is a sound table.
+std::size_t count_distances(const Loaded& file, const LoadedSection& section) {
+  std::size_t count = 0;
+  return visit_distances(file, section, [&count](const Fixup&) { ++count; }) ? count : 0;
 }
 
 constexpr std::string_view handler_tables = ".gcc_except_table";
@@ -142,34 +148,42 @@ void rebase_patch_sites(const Loaded& file, ProgramDetails& out) {
   }
 }
 
-/// Both lists are by address. A relocation has the last word.
-void add_where_free(std::vector<Fixup> found, std::vector<Fixup>& fixups) {
-  if (found.empty()) return;
-  const auto first = std::ranges::lower_bound(fixups, found.front().address, {}, &Fixup::address);
-  const std::ranges::subrange among(first, std::ranges::upper_bound(fixups, found.back().address, {}, &Fixup::address));
-  std::erase_if(found, [&among](const Fixup& fixup) {
-    return std::ranges::binary_search(among, fixup.address, {}, &Fixup::address);
-  });
-  const auto start = fixups.insert(first, std::move_iterator(found.begin()), std::move_iterator(found.end()));
-  const auto middle = start + std::ssize(found);
-  std::ranges::inplace_merge(start, middle, middle + std::ssize(among), {}, &Fixup::address);
-}
-
 }  // namespace
 
 bool has_known_layout(const Loaded& file, const LoadedSection& section) {
-  return section.name == handler_tables || !read_distances(file, section).empty();
+  return section.name == handler_tables || count_distances(file, section) != 0;
 }
 
 void add_table_pointers(const Loaded& file, ProgramDetails& out) {
   rebase_patch_sites(file, out);
   if (file.is_object()) return;
-  std::vector<Fixup> found = read_caught_types(file, out);
+  std::vector<Fixup> caught = read_caught_types(file, out);
   // Functions can share a table.
-  std::ranges::sort(found, {}, &Fixup::address);
-  found.erase(std::ranges::unique(found, {}, &Fixup::address).begin(), found.end());
-  add_where_free(std::move(found), out.fixups);
-  for (const LoadedSection& section : file.program.sections) add_where_free(read_distances(file, section), out.fixups);
+  std::ranges::sort(caught, {}, &Fixup::address);
+  caught.erase(std::ranges::unique(caught, {}, &Fixup::address).begin(), caught.end());
+
+  // A kernel has a million of these, so room is made for them once.
+  std::vector<Fixup>& fixups = out.fixups;
+  const std::ptrdiff_t known = std::ssize(fixups);
+  std::size_t total = fixups.size() + caught.size();
+  std::vector<const LoadedSection*> tables;
+  for (const LoadedSection& section : file.program.sections) {
+    const std::size_t count = count_distances(file, section);
+    if (count != 0) tables.push_back(&section);
+    total += count;
+  }
+  fixups.reserve(total);
+  // A relocation has the last word.
+  const auto add = [&](Fixup fixup) {
+    if (!std::ranges::binary_search(std::span(fixups).first(known), fixup.address, {}, &Fixup::address))
+      fixups.push_back(std::move(fixup));
+  };
+  for (const LoadedSection* table : tables) visit_distances(file, *table, add);
+  const std::ptrdiff_t with_distances = std::ssize(fixups);
+  for (Fixup& fixup : caught) add(std::move(fixup));
+  std::ranges::inplace_merge(fixups.begin() + known, fixups.begin() + with_distances, fixups.end(), {},
+                             &Fixup::address);
+  std::ranges::inplace_merge(fixups, fixups.begin() + known, {}, &Fixup::address);
 }
 
 }  // namespace diffcause::elf
