@@ -206,7 +206,8 @@ class MemberComparison {
       });
       for_each_index(order.size(), [&](std::size_t i) {
         Job job = std::exchange(running_[order[i]], {});
-        Outcome outcome = job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
+        MemberOutcome outcome =
+            job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
         for (MemberDigest& digest : outcome.digests) digest.member = (job.left ? job.left : job.right)->name;
         outcomes_.add(job.place, std::move(outcome));
         // What was set aside on disk has been read for the last time.
@@ -225,8 +226,8 @@ class MemberComparison {
     return digests;
   }
 
-  Outcome compare_pair(Member& left, Member& right, const Rename& rename) {
-    Outcome outcome;
+  MemberOutcome compare_pair(Member& left, Member& right, const Rename& rename) {
+    MemberOutcome outcome;
     // Only one side may record digests, as when only one jar is signed.
     left.digests = right.digests =
         digests_of(left.digests.of_itself.empty() && !right.digests.of_itself.empty() ? right : left);
@@ -267,9 +268,9 @@ class MemberComparison {
     return outcome;
   }
 
-  Outcome compare_alone(Job& job) {
+  MemberOutcome compare_alone(Job& job) {
     Member& member = job.left ? *job.left : *job.right;
-    Outcome outcome;
+    MemberOutcome outcome;
     // A file on one side shows only in the listing, unless more is asked for. A part has no listing to show in.
     const bool is_part = member.type == Member::Type::part;
     if (is_part || scope_.options.absent_is_empty) {
@@ -311,7 +312,7 @@ class MemberComparison {
   std::vector<Job> batch_;
   std::uint64_t bytes_since_batch_ = 0;
   std::vector<Job> running_;
-  Outcomes outcomes_;
+  MemberOutcomes outcomes_;
   std::atomic<bool> skipped_some_ = false;
   TaskGroup tasks_;
 };

@@ -13,7 +13,7 @@ void drain(std::multimap<std::size_t, Item>& items, std::vector<Item>& out) {
 
 }  // namespace
 
-void Outcomes::add(std::size_t place, Outcome outcome) {
+void MemberOutcomes::add(std::size_t place, MemberOutcome outcome) {
   const bool has_node = !outcome.node.empty() || !outcome.node.gaps.empty();
   if (!has_node && outcome.changes.shown.empty() && outcome.changes.unshown.empty()) return;
   const std::scoped_lock lock(mutex_);
@@ -25,7 +25,7 @@ void Outcomes::add(std::size_t place, Outcome outcome) {
   if (outcome.portrait.right) portraits_.right.emplace(place, *std::move(outcome.portrait.right));
 }
 
-void Outcomes::move_to(const RDatabases& databases, MemberResults& results, Difference& container) {
+void MemberOutcomes::move_to(const RDatabases& databases, MemberResults& results, Difference& container) {
   for (auto& [place, node] : nodes_) databases.settle(place, node);
   results.any_filtered = std::erase_if(nodes_, [](const auto& entry) { return entry.second.empty(); }) != 0;
   drain(nodes_, results.nodes);

@@ -12,7 +12,7 @@
 namespace diffcause {
 
 /// What one pair of members, or one member without a partner, contributes to its container.
-struct Outcome {
+struct MemberOutcome {
   Difference node;
   FieldChanges changes;
   std::vector<MemberDigest> digests;
@@ -21,9 +21,9 @@ struct Outcome {
 
 /// Takes outcomes from any thread, and gives them back by the places of their members, so that timing does not show.
 /// The parts are kept apart, since of a hundred thousand members most have nothing but another time in their header.
-class Outcomes {
+class MemberOutcomes {
  public:
-  void add(std::size_t place, Outcome outcome);
+  void add(std::size_t place, MemberOutcome outcome);
   void move_to(const RDatabases& databases, MemberResults& results, Difference& container);
 
  private:

@@ -160,6 +160,24 @@ TEST_F(Stops, OnlyTheChangedFunctionsOfALargeProgramAreDecoded) {
   expect_no_byte_hides("a", "b", 10);
 }
 
+TEST_F(Stops, ALargeReportIsTheSameOnDiskAndInMemory) {
+  sh("mkdir a b; for i in $(seq 40); do seq -f \"%0400g $i\" 400 >a/$i; sed s/^0/x/ a/$i >b/$i; done");
+  const std::string command = "diffcause --exclude-directory-metadata=yes --text - --json - --explain a b";
+  const Outcome on_disk = run(command);
+  EXPECT_EQ(on_disk.status, 1);
+  EXPECT_GT(on_disk.out.size(), 20'000'000);
+  EXPECT_TRUE(run("TMPDIR=/nonexistent " + command).out == on_disk.out);
+  EXPECT_TRUE(run("(ulimit -f 1000; " + command + ") | cat").out == on_disk.out);
+}
+
+TEST_F(Stops, AMissingPlugInIsNamedAndLeavesNoNoise) {
+  sh(R"sh(cp "$(dirname "$(which diffcause)")/installed/diffcause" alone; echo %PDF-1.4 a >a; echo %PDF-1.4 b >b)sh");
+  const Outcome outcome = run("./alone a b");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("A part of diffcause cannot be loaded: diffcause-pdf.so"), Not(HasSubstr("Noise only"))));
+}
+
 TEST_F(Stops, AFullDiskIsTrouble) {
   make_large_files();
   const Outcome temporary = run("ulimit -f 1000; diffcause a.zst b.zst");

@@ -288,6 +288,39 @@ TEST_F(Code, ComparesBytesBetweenFunctionsAndThoseThatAreNoInstructions) {
   EXPECT_THAT(report("a b"), AllOf(HasSubstr("+\t.byte 07"), HasSubstr("cannot be decoded")));
 }
 
+TEST_F(Code, AKernelsMarksOnInstructionsDoNotCutItsFunctions) {
+  write("k.S", R"(.text
+.globl first
+first: call work; ret
+work: add $N, %eax
+inside: add $2, %eax; ret
+.section .orc_unwind_ip, "a"
+.long work - ., inside - .
+)");
+  for (const char* side : {"a", "b"})
+    sh(fmt::format("clang-19 -DN={} -nostdlib -static -s -fuse-ld=lld -Wl,-e,first,--build-id=none k.S -o {}",
+                   *side == 'a' ? 1 : 1000, side));
+  EXPECT_THAT(functions(), testing::SizeIs(1));
+  EXPECT_THAT(report("a b"), testing::ContainsRegex(R"(\+\saddl \$0x3e8, %eax\s+[^\n]*addl \$0x2, %eax)"));
+}
+
+TEST_F(Code, SmallNumbersInAKernelAreNotAddressesOfItsVariablesForEachProcessor) {
+  write("k.S", R"(.text
+.globl first
+first: ret
+.section .data..percpu, "aw"
+.fill 64 + N, 1, 7
+.data
+.quad N
+)");
+  for (const char* number : {"8", "16"})
+    sh(
+        fmt::format("clang-19 -DN={0} -nostdlib -static -s -fuse-ld=lld "
+                    "-Wl,-e,first,--section-start=.data..percpu=0,-Ttext=0x1000000,-Tdata=0x2000000 k.S -o {0}",
+                    number));
+  EXPECT_THAT(report("8 16"), AllOf(HasSubstr("data in .data\n"), Not(HasSubstr("pointers in data"))));
+}
+
 TEST_F(Code, AnUnknownMachineIsComparedAsBytes) {
   sh("echo 'int f(int x) { return x + N; }' > f.c; for n in 1 2; do clang-19 --target=sparcv9 -O1 -DN=$n -c f.c -o "
      "$n.o; done");

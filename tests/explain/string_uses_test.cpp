@@ -32,6 +32,17 @@ TEST_F(StringUses, DecideWhetherItMatters) {
   }
 }
 
+TEST_F(StringUses, OneThatWasNotFollowedIsNotCleared) {
+  std::string body;
+  for (int i = 0; i < 3000; ++i) body += R"(puts("built on " DATE);)";
+  // Changed code makes the search a short one.
+  body += R"(return system("built on " DATE) + DATE[3];)";
+  EXPECT_THAT(verdict_on("gcc -O1", body), HasSubstr("code"));
+  EXPECT_EQ(
+      sh(R"(diffcause --explain-json - a b | jq '[.causes[] | select(.cause == "timestamp") | .standing] - ["unproven"]' -c || true)"),
+      "[]\n");
+}
+
 TEST_F(StringUses, TheGravestCountsAndIsNamed) {
   EXPECT_EQ(verdict_on("gcc -O1", R"(printf("built on %s\n", DATE); return strcmp(words[1], DATE);)"),
             "unproven: timestamp");

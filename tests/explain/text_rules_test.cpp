@@ -109,6 +109,18 @@ TEST(TextRules, LookalikesOfNoiseAreContent) {
   });
 }
 
+TEST(TextRules, AVariableCountsByItsUsesFarBelowTheChange) {
+  const auto with_last_line = [](const std::string& last) {
+    const std::string rest = "\nother = [1,\n  2]\n\n# more\n" + last;
+    return standings_of(explain_texts("p.py", "build_date = '2024-03-01'" + rest, "build_date = '2025-09-15'" + rest));
+  };
+  EXPECT_EQ(with_last_line("print(build_date)"), "harmless timestamp");
+  EXPECT_EQ(with_last_line("show({build_date: 1})"), "harmless timestamp");
+  EXPECT_EQ(with_last_line("if today() > build_date: stop()"), "unproven timestamp");
+  EXPECT_EQ(with_last_line("while not build_date: stop()"), "unproven timestamp");
+  EXPECT_EQ(with_last_line("drop(rows[build_date:])"), "unproven timestamp");
+}
+
 TEST(TextRules, ItemsInAnotherOrder) {
   expect_standings({
       {"NAMES = {'aa', 'bb', 'cc'}", "NAMES = {'cc', 'aa', 'bb'}", "harmless content-order", "names.py"},

@@ -9,6 +9,15 @@ TEST(Matches, AreFoundFromLeftToRight) {
   EXPECT_EQ(all_matches(Regex(R"(\d+)"), "12 May 2024"), (std::vector<std::string_view>{"12", "2024"}));
 }
 
+TEST(Matches, AreTriedNoLaterThanAskedHoweverOftenAPatternIsUsed) {
+  const Regex number(R"(\d+)");
+  for (int use = 0; use < 100; ++use) {
+    ASSERT_EQ(number.find("May 2024", 0, 4), "2024");
+    ASSERT_EQ(number.find("May 2024", 0, 3), std::nullopt);
+    ASSERT_EQ(number.find("May 2024", 5), "024");
+  }
+}
+
 TEST(Matches, AreReplacedLiterally) { EXPECT_EQ(replace_matches(Regex("b+"), "abbcb", "$0"), "a$0c$0"); }
 
 TEST(Matches, OfAnEmptyStringComeOnceInEachPlace) { EXPECT_EQ(replace_matches(Regex("x*"), "abxd", "-"), "-a-b--d-"); }

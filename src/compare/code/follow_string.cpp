@@ -60,6 +60,9 @@ bool holds_compilers_date(std::string_view text) {
   return date.found_in(text);
 }
 
+/// The use that was not looked at may be a grave one, so no name or banner may clear the string.
+Usage unfollowed() { return {Use::tested, "there are too many uses of changed strings to follow them all"}; }
+
 /// Whom an instruction calls or jumps to.
 struct Callee {
   std::string_view symbol;
@@ -161,7 +164,8 @@ class StringFollower::Trail {
       ahead.pop_back();
       if (holders.places.empty() || index >= code_.size() || std::ranges::includes(seen[index], holders.places))
         continue;
-      if (steps > most_steps_of_a_trail || follower_.steps_left_ == 0 || holders.places.size() > most_places)
+      if (follower_.steps_left_ == 0) return merge_usage(usage_, unfollowed());
+      if (steps > most_steps_of_a_trail || holders.places.size() > most_places)
         return note(Use::data, "is lost sight of");
       spend(1);
       seen[index].insert(holders.places.begin(), holders.places.end());
@@ -409,7 +413,7 @@ bool names_source_file(std::string_view text) {
 }
 
 std::optional<Usage> StringFollower::follow(std::uint64_t address, std::string_view text, bool through_pointer) {
-  if (steps_left_ == 0) return Usage{Use::data, "there are too many uses of changed strings to follow them all"};
+  if (steps_left_ == 0) return unfollowed();
   const Function& function = scanned_function_at(binary_, address);
   Trail trail(*this, function, text, 0);
   trail.start_at(address, through_pointer ? Type::pointee : Type::address);

@@ -241,8 +241,10 @@ class ProgramReader {
       const bool is_mention = is(i, Type::literal)
                                   ? text(i).size() > name.size() && !expansions_of(name, text(i)).empty()
                                   : text(i) == name && text(i).data() != name.data();
-      if (!is_mention || is_one_of(text(i + 1), "= := :")) continue;
+      if (!is_mention || is_one_of(text(i + 1), "= :=")) continue;
       const Item item = item_around(i);
+      // A colon follows a key or a declaration, but also Python's conditions, `case`, `?` and the start of a slice.
+      if (text(i + 1) == ":" && !item.empty() && item.front() == i && text(tokens_[i].parent) != "[") continue;
       const std::string_view verb = item.empty() ? "" : text(item.front() + (text(item.front()) == "#" ? 1 : 0));
       if (is_one_of(verb, "export extern global our ifdef ifndef undef endif define")) continue;
       if (++mentions > most_mentions || finding_for(i).use == Use::executed) return text(i);
