@@ -121,6 +121,19 @@ TEST(TextRules, AVariableCountsByItsUsesFarBelowTheChange) {
   EXPECT_EQ(with_last_line("drop(rows[build_date:])"), "unproven timestamp");
 }
 
+TEST(TextRules, AVariableCountsByTheUsesOfThoseThatGetItsValue) {
+  const auto standing = [](const char* file, const std::string& declaration, const std::string& rest) {
+    return standings_of(
+        explain_texts(file, declaration + "\"2024-03-01\"\n" + rest, declaration + "\"2025-09-15\"\n" + rest));
+  };
+  EXPECT_EQ(standing("p.py", "built = ", "a = built\nb = a\na = b\nprint(b)"), "harmless timestamp");
+  EXPECT_EQ(standing("p.py", "built = ", "a = built\nb = a\nexpire(b)"), "unproven timestamp");
+  EXPECT_EQ(standing("p.h", "#define BUILT ", "#define BANNER \"v1 \" BUILT"), "harmless timestamp");
+  EXPECT_EQ(standing("p.h", "#define BUILT ", "#define IS_OLD today > BUILT"), "unproven timestamp");
+  EXPECT_EQ(standing("p.js", "const built = ", "export default built"), "harmless timestamp");
+  EXPECT_EQ(standing("p.js", "const built = ", "export const is_old = today > built"), "unproven timestamp");
+}
+
 TEST(TextRules, ItemsInAnotherOrder) {
   expect_standings({
       {"NAMES = {'aa', 'bb', 'cc'}", "NAMES = {'cc', 'aa', 'bb'}", "harmless content-order", "names.py"},

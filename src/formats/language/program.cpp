@@ -25,6 +25,7 @@ using Type = Token::Type;
 constexpr std::size_t longest_item = 64;
 constexpr std::size_t deepest_item = 12;
 constexpr std::size_t most_mentions = 200;
+constexpr std::size_t most_aliases = 8;
 constexpr std::size_t most_keys = 4;
 // Tokens take ten times the room of their text.
 constexpr std::size_t largest_program = 16 * mebibyte;
@@ -233,21 +234,32 @@ class ProgramReader {
     return true;
   }
 
-  /// The first mention of a variable that does more than print it, bind it, or hand it out.
+  /// Whether the token takes the value of the variable `name`, and does not just declare it or hand it out.
+  [[nodiscard]] bool reads(std::size_t index, std::string_view name) const {
+    const std::string_view token = text(index);
+    const bool is_mention = is(index, Type::literal) ? token.size() > name.size() && !expansions_of(name, token).empty()
+                                                     : token == name && token.data() != name.data();
+    if (!is_mention || is_one_of(text(index + 1), "= :=")) return false;
+    const Item item = item_around(index);
+    if (item.empty()) return true;
+    // A colon follows a key or a declaration, but also Python's conditions, `case`, `?` and the start of a slice.
+    if (text(index + 1) == ":" && item.front() == index && text(tokens_[index].parent) != "[") return false;
+    const std::string_view verb = text(item.front() + (text(item.front()) == "#" ? 1 : 0));
+    return !is_one_of(verb, "export extern global our ifdef ifndef undef endif define") || binding_in(item, index);
+  }
+
+  /// The first mention that does more than print or bind a variable, or any other that gets its value.
   [[nodiscard]] std::string_view first_action_on(std::string_view variable) {
     std::size_t mentions = 0;
-    const std::string_view name = unquoted(variable);
-    for (std::size_t i = 0; reaches(i); ++i) {
-      const bool is_mention = is(i, Type::literal)
-                                  ? text(i).size() > name.size() && !expansions_of(name, text(i)).empty()
-                                  : text(i) == name && text(i).data() != name.data();
-      if (!is_mention || is_one_of(text(i + 1), "= :=")) continue;
-      const Item item = item_around(i);
-      // A colon follows a key or a declaration, but also Python's conditions, `case`, `?` and the start of a slice.
-      if (text(i + 1) == ":" && !item.empty() && item.front() == i && text(tokens_[i].parent) != "[") continue;
-      const std::string_view verb = item.empty() ? "" : text(item.front() + (text(item.front()) == "#" ? 1 : 0));
-      if (is_one_of(verb, "export extern global our ifdef ifndef undef endif define")) continue;
-      if (++mentions > most_mentions || finding_for(i).use == Use::executed) return text(i);
+    std::vector<std::string_view> names = {unquoted(variable)};
+    for (std::size_t next = 0; next < names.size(); ++next) {
+      for (std::size_t i = 0; reaches(i); ++i) {
+        if (!reads(i, names[next])) continue;
+        const Finding finding = finding_for(i);
+        const std::string_view alias = unquoted(finding.variable);
+        if (!alias.empty() && std::ranges::count(names, alias) == 0) names.push_back(alias);
+        if (finding.use == Use::executed || ++mentions > most_mentions || names.size() > most_aliases) return text(i);
+      }
     }
     return {};
   }
