@@ -18,7 +18,6 @@ namespace {
 using Items = std::span<const std::uint32_t>;
 using Index = std::ptrdiff_t;
 
-constexpr Index thorough_rounds = 2048;
 constexpr Index hasty_rounds = 24;
 constexpr Index base_budget = 24'000'000;
 constexpr Index budget_per_item = 8;
@@ -47,6 +46,8 @@ std::vector<Point> find_anchors(Items left, Items right) {
 template <bool FromEnd>
 class Frontier {
  public:
+  explicit Frontier(Index most_rounds) : middle_(most_rounds + 2), reach_(2 * middle_ + 1) {}
+
   void start(Items left, Items right) {
     left_ = left;
     right_ = right;
@@ -97,13 +98,12 @@ class Frontier {
 
  private:
   friend class Frontier<!FromEnd>;
-  static constexpr Index middle = thorough_rounds + 2;
 
   static std::uint32_t item(Items items, Index index) {
     return items[static_cast<std::size_t>(FromEnd ? std::ssize(items) - 1 - index : index)];
   }
-  Index& reach(Index k) { return reach_[static_cast<std::size_t>(middle + k)]; }
-  [[nodiscard]] Index reach(Index k) const { return reach_[static_cast<std::size_t>(middle + k)]; }
+  Index& reach(Index k) { return reach_[static_cast<std::size_t>(middle_ + k)]; }
+  [[nodiscard]] Index reach(Index k) const { return reach_[static_cast<std::size_t>(middle_ + k)]; }
   [[nodiscard]] Point point(Index k) const {
     const auto x = static_cast<std::size_t>(reach(k));
     const auto y = static_cast<std::size_t>(reach(k) - k);
@@ -114,15 +114,17 @@ class Frontier {
   Items right_;
   Index low_ = 0;
   Index high_ = 0;
-  std::vector<Index> reach_ = std::vector<Index>(2 * middle + 1);
+  Index middle_;
+  std::vector<Index> reach_;
 };
 
 class Search {
  public:
-  Search(Items left, Items right, const Deadline& deadline)
+  Search(Items left, Items right, const Deadline& deadline, Patience patience)
       : left_(left),
         right_(right),
         deadline_(deadline),
+        thorough_rounds_(std::clamp(std::ssize(left) + std::ssize(right), hasty_rounds, static_cast<Index>(patience))),
         budget_(base_budget + budget_per_item * (std::ssize(left) + std::ssize(right))),
         marks_{std::vector<bool>(left.size()), std::vector<bool>(right.size())} {}
 
@@ -177,7 +179,7 @@ class Search {
     forward_.start(left, right);
     backward_.start(left, right);
     const bool odd = (left.size() + right.size()) % 2 == 1;
-    for (Index round = 0; round < (budget_ > 0 ? thorough_rounds : hasty_rounds); ++round) {
+    for (Index round = 0; round < (budget_ > 0 ? thorough_rounds_ : hasty_rounds); ++round) {
       budget_ -= forward_.advance();
       if (const auto point = odd ? forward_.meeting(backward_) : std::nullopt) return point;
       budget_ -= backward_.advance();
@@ -195,17 +197,18 @@ class Search {
   Items left_;
   Items right_;
   Deadline deadline_;
+  Index thorough_rounds_;
   Index budget_;
   ChangeMarks marks_;
   std::vector<Edit> boxes_;
-  Frontier<false> forward_;
-  Frontier<true> backward_;
+  Frontier<false> forward_{thorough_rounds_};
+  Frontier<true> backward_{thorough_rounds_};
 };
 
 }  // namespace
 
-ChangeMarks search_edits(Items left, Items right, const Deadline& deadline) {
-  return Search(left, right, deadline).run();
+ChangeMarks search_edits(Items left, Items right, const Deadline& deadline, Patience patience) {
+  return Search(left, right, deadline, patience).run();
 }
 
 }  // namespace diffcause

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "diff/edit_search.h"
 #include "diff/numbering.h"
 #include "diff/sure_changes.h"
 
@@ -151,7 +150,7 @@ std::vector<Edit> edits_of(const ChangeMarks& marks) {
 }  // namespace
 
 std::vector<Edit> diff_sequences(std::span<const std::string_view> left, std::span<const std::string_view> right,
-                                 const Deadline& deadline) {
+                                 const Deadline& deadline, Patience patience) {
   // Most items are on both sides, and in the longest texts most lines repeat.
   constexpr std::size_t most_reserved = 100'000;
   Vocabulary vocabulary(std::min(std::max(left.size(), right.size()), most_reserved));
@@ -160,8 +159,8 @@ std::vector<Edit> diff_sequences(std::span<const std::string_view> left, std::sp
 
   ChangeMarks marks{mark_sure_changes(left_items, right_items, vocabulary.size()),
                     mark_sure_changes(right_items, left_items, vocabulary.size())};
-  const ChangeMarks rest =
-      search_edits(unmarked_items(left_items, marks.left), unmarked_items(right_items, marks.right), deadline);
+  const ChangeMarks rest = search_edits(unmarked_items(left_items, marks.left),
+                                        unmarked_items(right_items, marks.right), deadline, patience);
   add_marks(marks.left, rest.left);
   add_marks(marks.right, rest.right);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "diff/edit.h"
+#include "diff/edit_search.h"
 #include "io/deadline.h"
 
 namespace diffcause {
@@ -13,6 +14,6 @@ namespace diffcause {
 /// The edits that turn `left` into `right`. They are always correct; they are also few, unless that would take more
 /// than a budget of work that grows in proportion to the input.
 std::vector<Edit> diff_sequences(std::span<const std::string_view> left, std::span<const std::string_view> right,
-                                 const Deadline& deadline = {});
+                                 const Deadline& deadline = {}, Patience patience = Patience::much);
 
 }  // namespace diffcause

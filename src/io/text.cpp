@@ -9,6 +9,8 @@
 namespace diffcause {
 namespace {
 
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
 // Long equal runs are skipped by memcmp, a block at a time.
 constexpr std::size_t scan_block = 256;
 
@@ -90,13 +92,11 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
 }
 
 std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const char c : bytes) {
+  std::string hex(2 * bytes.size(), '0');
+  for (auto digit = hex.begin(); const char c : bytes) {
     const auto byte = static_cast<std::uint8_t>(c);
-    hex += digits[byte >> 4U];
-    hex += digits[byte & 15U];
+    *digit++ = hex_digits[byte >> 4U];
+    *digit++ = hex_digits[byte & 15U];
   }
   return hex;
 }
@@ -112,7 +112,8 @@ std::string escape_bytes(std::string_view bytes) {
     } else if (is_printable_ascii(c)) {
       escaped += c;
     } else {
-      escaped.append("\\x").append(to_hex({&c, 1}));
+      const auto byte = static_cast<std::uint8_t>(c);
+      escaped += {'\\', 'x', hex_digits[byte >> 4U], hex_digits[byte & 15U]};
     }
   }
   return escaped;

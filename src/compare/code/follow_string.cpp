@@ -60,6 +60,13 @@ bool holds_compilers_date(std::string_view text) {
   return date.found_in(text);
 }
 
+/// Strings of one sort take the same way through any function, with the same outcome. A format is a sort of its own.
+std::string_view sort_of(std::string_view text) {
+  if (text.find("%s") != std::string_view::npos) return text;
+  if (names_source_file(text)) return "file";
+  return holds_compilers_date(text) ? "date" : "";
+}
+
 /// The use that was not looked at may be a grave one, so no name or banner may clear the string.
 Usage unfollowed() { return {Use::tested, "there are too many uses of changed strings to follow them all"}; }
 
@@ -326,15 +333,20 @@ class StringFollower::Trail {
 
   /// Tells whether the string is returned.
   bool pass_to_own_function(const Callee& callee, Holders holders, const std::string& key) {
-    const Function& function = scanned_function_at(binary_, *callee.address);
-    Trail inner(follower_, function, text_, level_ + 1);
-    for (const Cell place : holders.places) {
-      if (place.type != Type::reg) inner.stored_.insert(place);
+    const Handover handover{*callee.address, level_, holders.places, holders.stack_pointer, sort_of(text_)};
+    auto known = follower_.fates_.find(handover);
+    if (known == follower_.fates_.end()) {
+      Trail inner(follower_, scanned_function_at(binary_, *callee.address), text_, level_ + 1);
+      for (const Cell place : holders.places) {
+        if (place.type != Type::reg) inner.stored_.insert(place);
+      }
+      inner.run(inner.index_at(*callee.address), std::move(holders));
+      known = follower_.fates_.emplace(handover, Fate{inner.usage_, inner.is_returned_}).first;
     }
-    inner.run(inner.index_at(*callee.address), std::move(holders));
-    if (inner.usage_) merge_usage(inner.usage_, Usage{Use::comment, "", key});
-    merge_usage(usage_, inner.usage_);
-    return inner.is_returned_;
+    std::optional<Usage> usage = known->second.usage;
+    if (usage) merge_usage(usage, Usage{Use::comment, "", key});
+    merge_usage(usage_, usage);
+    return known->second.is_returned;
   }
 
   /// `__FILE__, __LINE__`: the name of a source file, and a line number in the next argument.

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "compare/code/binary.h"
@@ -54,7 +55,16 @@ class StringFollower {
     std::string title;  ///< once it is needed
   };
 
+  /// All that decides what a callee does with a string: where it is entered and how deep, the places that hold the
+  /// string, the stack pointer, and what sort of string it is.
+  using Handover = std::tuple<std::uint64_t, int, std::set<Cell>, std::int64_t, std::string_view>;
+  struct Fate {
+    std::optional<Usage> usage;
+    bool is_returned = false;
+  };
+
   Binary& binary_;
+  std::map<Handover, Fate> fates_;
   CallingConvention convention_;
   std::unordered_map<std::uint64_t, Effects> decoded_;  ///< by address
   std::unordered_map<const Function*, Entered> entered_;

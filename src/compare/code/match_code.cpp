@@ -72,7 +72,8 @@ std::vector<Edit> align_instructions(const Function& function, const Sides<const
   if (is_in_step(function)) return {};
   Sides<std::string> texts;
   return diff_sequences(instruction_keys(*binaries.left, *instructions.left, true, texts.left),
-                        instruction_keys(*binaries.right, *instructions.right, false, texts.right), deadline);
+                        instruction_keys(*binaries.right, *instructions.right, false, texts.right), deadline,
+                        Patience::little);
 }
 
 std::vector<Run> match_code(const Binary& left, const Binary& right, const Deadline& deadline) {

@@ -97,7 +97,8 @@ void add_unused_values(const Entry& entry, const EntryStatus& status, Fields& fi
       fields.push_back({kind, name, merely_cut ? fmt::format("first {} bytes", stored.size()) : stored});
   };
   const auto add_number = [&](Kind kind, const char* name, Span span, std::uint64_t used) {
-    add_text(kind, name, std::to_string(header.number(span)), std::to_string(static_cast<std::int64_t>(used)));
+    const std::int64_t stored = header.number(span);
+    if (stored != static_cast<std::int64_t>(used)) fields.push_back({kind, name, std::to_string(stored)});
   };
   add_text(Kind::serialization, "header name", header.name(), entry.name());
   add_text(Kind::serialization, "header link", header.text(at::link), status.target);

@@ -24,7 +24,7 @@ std::string number_spelling(std::string_view field) {
   for (std::size_t i = spelling.find_first_not_of(' '); i < spelling.size() && is_octal(spelling[i]); ++i) {
     spelling[i] = '#';
   }
-  return escape_bytes(spelling);
+  return spelling;
 }
 
 /// Whatever stands in a field after the end of its text.
@@ -83,9 +83,9 @@ void Header::add_spelling_fields(const std::string& label, Fields& fields) const
   std::string numbers;
   for (const Span span :
        {at::mode, at::uid, at::gid, at::size, at::mtime, at::checksum, at::device_major, at::device_minor}) {
-    numbers += number_spelling(raw(span)) + " ";
+    numbers.append(number_spelling(raw(span))).push_back(' ');
   }
-  add(Kind::serialization, "spelling of numbers", numbers);
+  add(Kind::serialization, "spelling of numbers", escape_bytes(numbers));
 
   std::vector<Span> texts = {at::name, at::link, at::user, at::group};
   std::vector<Span> unused;
@@ -104,11 +104,12 @@ void Header::add_spelling_fields(const std::string& label, Fields& fields) const
   }
 
   const auto add_spare = [&](std::size_t offset, std::string_view bytes) {
+    if (bytes.empty()) return;
     // A few spare bytes are an archiver's leavings, and more may be a message.
     const Kind kind = trim(bytes, "\0"sv).size() <= 16 ? Kind::serialization : Kind::content;
-    if (!bytes.empty()) add(kind, fmt::format("spare bytes at {}", offset), escape_bytes(bytes));
+    add(kind, fmt::format("spare bytes at {}", offset), escape_bytes(bytes));
   };
-  for (const Span span : texts) add_spare(span.offset + text(span).size(), after_text(raw(span)));
+  for (const Span span : texts) add_spare(span.offset + until_nul(raw(span)).size(), after_text(raw(span)));
   for (const Span span : unused) add_spare(span.offset, trim_end(raw(span), "\0"sv));
 }
 
