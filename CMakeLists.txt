@@ -46,7 +46,7 @@ target_link_libraries(diffcause_main PRIVATE diffcause_core)
 # The one to install is linked on its own, so that it holds no trace of the run path into this folder.
 foreach(program diffcause diffcause_installed)
   add_executable(${program})
-  target_link_libraries(${program} PRIVATE diffcause_main diffcause_core diffcause_allocator)
+  target_link_libraries(${program} PRIVATE diffcause_allocator diffcause_main diffcause_core)
   add_dependencies(${program} plugins)
 endforeach()
 add_dependencies(diffcause diffcause_installed)
