@@ -20,7 +20,8 @@ namespace {
 const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"ar", "padding|mtime|mode|user|group|spelling of \\w+"},
     {"deb", "padding|mtime|mode|user|group|spelling of \\w+"},
-    {"buildinfo", "Date|Build-[\\w-]+|GPG (header|signature)"},
+    // The letters are the packages that its seed was built with.
+    {"buildinfo", "Date|Build-[\\w-]+|Installed-Build-Depends|[a-c]|GPG (header|signature)"},
     {"changes", "Date|GPG (header|signature)"},
     {"dsc", "Date|GPG (header|signature)"},
     {"bzip2", "compressed data|level"},
@@ -28,17 +29,21 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"lz4", "compressed data"},
     {"zstd", "unused bit|compressed data|reproduced by"},
     // A sum is checked only in the dialect that defines one, and a wrong one is then content.
-    {"cpio", "room for the name|file system|header|inode|links|mode|mtime|padding|unused device number|wrong sum"},
-    {"tar", "(header |pax )?[amc]time|(long name header )?spelling of numbers|pax keys|sparse map|pax GNU.sparse.\\w+"},
+    {"cpio",
+     "digits|room for the name|file system|header|inode|links|mode|mtime|padding|unused device number|wrong sum"},
+    {"tar",
+     "(header |pax )?[amc]time(, nanoseconds)?|([\\w ]+ header )?spelling of numbers|zero bytes|pax keys|sparse "
+     "map|pax GNU.sparse.\\w+"},
     {"zip",
      "keys and signatures|mtime, century|read-only attribute|(local )?(MS-DOS time|Unix mtime|atime|flags of the Unix "
      "times|version needed)|mtime(, seconds)?|"
-     "filler|MS-DOS attributes|other internal attributes|compressed data|signature, scheme v\\d|stored mode|system|"
+     "marked as text|filler|MS-DOS attributes|other internal attributes|compressed data|signature, scheme v\\d|stored "
+     "mode|system|"
      "version made by"},
     // These seeds are signatures.
     {"der", "encoded|hash|key id|signer"},
     {"detached-signature", "encoded"},
-    {"signed-module", "encoded|hash|key id|signer"},
+    {"signed-module", "type of content|encoded|hash|key id|signer"},
     {"elf",
      "build directory|GOMODCACHE|directory of the main module|build ID in .*|compiler|tool|options|debug "
      "sections|hash|time of :/.*"},
@@ -46,7 +51,7 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"arch", "spelling of numbers"},
     {"pe", "time stamp.*|.NET module version ID .*"},
     {"conda-metadata", "timestamp"},
-    {"pdf", "/ID|/Info/.*|/Root/Metadata.*|member|decoded|stored as"},
+    {"pdf", "binary mark|created|/ID|/Info/.*|/Root/Metadata.*|member|decoded|stored as"},
     {"rust-object", "compressed data"},
     {"coff", "time stamp"},
     {"wasm", "build ID|processed-by .*|custom section name"},
@@ -58,13 +63,13 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"arsc", "string/build_date \\(default\\) text"},
     {"art-profile", "compressed data"},
     {"java-class", "(all of )?(LineNumberTable|LocalVariable(Type)?Table|SourceFile)"},
-    {"pyc", "source mtime|first line|line table|source (hash|size)|moddate"},
+    {"pyc", "source mtime|first line|line table|source (hash|size)|moddate|stored form"},
     {"ext", "directory hash seed|mounted|KiB written|count of changes|created|[amc]time|inodes"},
-    {"fat", "made by|created|[am]time|directories"},
+    {"fat", "accessed|made by|created|[am]time|directories"},
     {"cbfs", "compressed data"},
     {"jimage", "compress(ion|ed data)"},
-    {"iso9660", "created|effective|[amc]time|recorded|directories|root directory's time|short name|system"},
-    {"squashfs", "compression (flags|options)|created|mtime|user|group|tables"},
+    {"iso9660", "created|modified|effective|[amc]time|recorded|directories|root directory's time|short name|system"},
+    {"squashfs", "(compression|other) flags|compression options|created|mtime|user|group|tables"},
     {"sqlite", "SQLite version|change counter|pages, used and free|schema cookie|stored as|version valid for"},
     {"sphinx", "stored as"},
     {"fontconfig", "nanoseconds|padding|time of the directory"},
@@ -73,8 +78,10 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"rdb", "written by|native encoding|filename|wd|timestamp|storage|compressed data|digest of the unpacked objects"},
     {"ld-so-cache", "generator"},
     {"ldconfig-aux-cache", ".+: (ctime|inode|device|size|padding)"},
-    {"gettext", "PO-Revision-Date"},
+    {"gettext", "PO-Revision-Date|gaps between strings"},
+    {"json", "non-ASCII"},
     // The text of these files is a dated banner.
+    {"info", "info"},
     {"text", "(?i:note|hard)|utf-16"},
 };
 
@@ -131,12 +138,29 @@ std::size_t pick_offset(std::string_view bytes, std::mt19937& random) {
   return offset;
 }
 
-using FlippedBits = Sandbox;
+class FlippedBits : public Sandbox {
+ protected:
+  /// Such a size would follow from the noise in its file, were it not impossible.
+  void expect_wrong_size_to_count(const std::string& name, std::string_view landmark, std::ptrdiff_t distance) const {
+    std::string bytes = read("2/" + name);
+    bytes.at(bytes.find(landmark) + distance) ^= 0x10;
+    write("wrong/" + name, bytes);
+    EXPECT_THAT(verdict(fmt::format("1/{0} 2/{0}", name)), testing::StartsWith("noise-only"));
+    EXPECT_THAT(verdict(fmt::format("1/{0} wrong/{0}", name)), testing::StartsWith("real-change"))
+        << name << " " << distance;
+  }
+};
 
 TEST_F(FlippedBits, AreNoiseOnlyWhereThatIsMeant) {
   const char* const asked = secure_getenv("DIFFCAUSE_FLIPS");
   const std::uint64_t flips = parse_unsigned(asked == nullptr ? "" : asked).value_or(12);
   sh(fmt::format("'{}/tests/fuzz/make-seeds' noise . 2>&1", source_folder().string()));
+  using namespace std::string_view_literals;
+  expect_wrong_size_to_count("assembly.dll", ".rsrc\0"sv, 17);
+  expect_wrong_size_to_count("assembly.dll", "PE\0\0"sv, 24 + 96 + 12 * 8 + 5);
+  expect_wrong_size_to_count("p-1-1.noarch.rpm", "\0\0\0\x3e\0\0\0\x07\xff"sv, 5);
+  expect_wrong_size_to_count("kernel", "HdrS", -12);
+
   const auto compare = [this](const std::string& folder, const std::string& name) {
     return compare_paths(path(folder + name), path("flipped/" + name), {});
   };

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "formats/archive/formats.h"
@@ -14,7 +15,9 @@ namespace diffcause {
 namespace {
 
 constexpr std::size_t sector_size = 512;
+constexpr std::uint64_t paragraph_size = 16;
 constexpr std::size_t header_start = 0x1f1;
+constexpr std::size_t system_size_at = 0x1f4;
 constexpr std::size_t version_pointer_at = 0x20e;
 constexpr std::size_t payload_place_at = 0x248;
 
@@ -85,6 +88,11 @@ void describe(const File& file, Description& out) {
   const std::size_t setup_sectors = file.bytes.at(header_start) == 0 ? 4 : file.bytes.at(header_start);
   const std::uint64_t start = (setup_sectors + 1) * sector_size + reader.seek(payload_place_at).u32();
   Bytes payload = file.bytes.clamp(start, reader.u32());
+  // A boot loader reads so many paragraphs after the setup code. A signature may follow them.
+  const std::uint64_t stated_end =
+      (setup_sectors + 1) * sector_size + paragraph_size * reader.seek(system_size_at).u32();
+  if (stated_end < start + payload.size() || stated_end >= file.bytes.size() + paragraph_size)
+    std::ranges::find(fields, "syssize", &Field::name)->kind = Kind::content;
   // The build appends the size of the kernel, except to gzip, which ends with it anyway.
   if (payload.size() >= 4 && !starts_frame(Codec::gzip, payload)) {
     covers.push_back(payload.from(payload.size() - 4));

@@ -23,6 +23,7 @@ namespace {
 
 constexpr std::size_t lead_size = 96;
 namespace signature {
+constexpr std::uint32_t region = 62;
 constexpr std::uint32_t sha1 = 269;
 constexpr std::uint32_t long_size = 270;
 constexpr std::uint32_t sha256 = 273;
@@ -119,11 +120,21 @@ class HeaderFields {
     }
   }
 
+  /// The first tag of a header spans the index of all of them, and rpm refuses a package in which that is amiss.
+  void add_region(const TagMeaning& meaning, const Tag& entry, const Header& header) {
+    constexpr std::uint32_t entry_size = 16;
+    const auto distance = static_cast<std::uint32_t>(0 - entry_size * header.tags.size());
+    const std::string sound =
+        fmt::format("{:08x}{:08x}{:08x}{:08x}", entry.number, std::uint32_t{Tag::binary}, distance, entry_size);
+    add_values({meaning.name, entry.values == std::vector{sound} ? Kind::size : Kind::content}, entry);
+  }
+
   void add_signature_tag(const Tag& entry) {
     const TagMeaning meaning = signature_tag(entry.number);
     if (is_payload_digest(meaning)) return;
     const Bytes& header = package_.header.bytes;
     switch (entry.number) {
+      case signature::region: add_region(meaning, entry, package_.signature); break;
       case signature::sha1: add_checked(meaning, entry, DigestAlgorithm::sha1, header); break;
       case signature::sha256: add_checked(meaning, entry, DigestAlgorithm::sha256, header); break;
       case signature::sha3_256:
@@ -149,6 +160,8 @@ class HeaderFields {
     const std::size_t space = only.rfind(' ');
     if (meaning.per_file) {
       if (entry.values.size() != file_count_) add_values({meaning.name, Kind::content}, entry);
+    } else if (entry.number == tag::region) {
+      add_region(meaning, entry, package_.header);
     } else if (const std::optional<std::uint32_t> indexes = indexes_into(entry.number)) {
       add_unused(meaning, entry, package_.header.values(*indexes));
     } else if (entry.number >= tag::require_flags && entry.number <= tag::require_versions) {

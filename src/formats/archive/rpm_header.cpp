@@ -20,7 +20,7 @@ struct Known {
   bool per_file = false;
 };
 
-constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE", Kind::size},
+constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE"},
                                                    {100, "HEADERI18NTABLE"},
                                                    {1000, "NAME"},
                                                    {1001, "VERSION"},
@@ -156,7 +156,7 @@ constexpr auto header_tags = std::to_array<Known>({{63, "HEADERIMMUTABLE", Kind:
                                                    {5123, "PAYLOADSHA3_256"},
                                                    {5124, "PAYLOADSHA3_256ALT"}});
 
-constexpr auto signature_tags = std::to_array<Known>({{62, "HEADERSIGNATURES", Kind::size},
+constexpr auto signature_tags = std::to_array<Known>({{62, "HEADERSIGNATURES"},
                                                       {267, "DSAHEADER", Kind::signature},
                                                       {268, "RSAHEADER", Kind::signature},
                                                       {269, "SHA1HEADER"},

@@ -18,6 +18,7 @@ namespace diffcause::rpm {
 constexpr std::size_t longest_shared_text = 512;
 
 namespace tag {
+constexpr std::uint32_t region = 63;
 constexpr std::uint32_t build_time = 1006;
 constexpr std::uint32_t size = 1009;
 constexpr std::uint32_t file_sizes = 1028;

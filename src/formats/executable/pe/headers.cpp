@@ -11,6 +11,8 @@
 namespace diffcause::executable::pe {
 namespace {
 
+constexpr std::size_t file_alignment_offset = 36;
+constexpr std::size_t stored_size_offset = 16;
 constexpr std::size_t checksum_offset = 64;
 
 /// Microsoft's linker counts the objects from each tool in a table between `DanS` and `Rich`, masked with a key.
@@ -78,6 +80,17 @@ std::uint64_t end_of(const Image& image, const Section& section) {
   return align_up(std::uint64_t{section.address} + section.memory_size, image.section_alignment);
 }
 
+std::uint64_t end_of_content(const Section& section) {
+  return std::uint64_t{section.address} + (section.memory_size != 0 ? section.memory_size : section.bytes.size());
+}
+
+/// Whether the file holds what the header says, which is no more than the content and its padding.
+bool has_plain_stored_size(const Image& image, const Section& section) {
+  const std::uint32_t file_alignment = Reader(image.optional_header).seek(file_alignment_offset).u32();
+  const std::uint32_t stated = Reader(section.header).seek(stored_size_offset).u32();
+  return stated == section.bytes.size() && stated <= align_up(section.memory_size, file_alignment);
+}
+
 /// The signature is left to the headers, as it is not loaded.
 View directories_view(const Image& image, Kind kind) {
   Fields fields;
@@ -85,7 +98,9 @@ View directories_view(const Image& image, Kind kind) {
   for (std::size_t i = 0; i < image.directories.size(); ++i) {
     if (static_cast<Table>(i) == Table::certificates) continue;
     const auto [address, size] = image.directories[i];
-    fields.push_back({address != 0 ? kind : Kind::content, directory_name(i),
+    const Section* home = image.section_at(address);
+    const bool overruns = home != nullptr && std::uint64_t{address} + size > end_of_content(*home);
+    fields.push_back({address != 0 && !overruns ? kind : Kind::content, directory_name(i),
                       fmt::format("{} bytes at {}", size, place(image, address))});
     covers.push_back(image.optional_header.slice((image.is_64_bit ? 112 : 96) + 8 * i, 8));
   }
@@ -184,7 +199,7 @@ Fields section_fields(const Image& image) {
     read_slots(reader,
                {{" size in memory", 4, size_follows ? Kind::size : Kind::content},
                 {" address", 4, address_follows ? Kind::offset : Kind::content},
-                {" size in the file", 4, Kind::size},
+                {" size in the file", 4, has_plain_stored_size(image, section) ? Kind::size : Kind::content},
                 {" offset", 4, Kind::offset},
                 {" offset of relocations"},
                 {" offset of line numbers"},
