@@ -30,7 +30,7 @@ class View {
     return View(found != value_->end() ? &*found : nullptr);
   }
   template <typename Value>
-  [[nodiscard]] Value value_or(Value otherwise) const {
+  [[nodiscard]] Value value_or(const Value& otherwise) const {
     return value_ != nullptr && !value_->is_array() ? value_->get<Value>() : otherwise;
   }
 

@@ -75,7 +75,7 @@ Contents::Contents(const Binary& side, const LoadedSection& own, bool is_left)
 }
 
 Bytes Contents::tagged(std::uint64_t address, std::uint64_t size) const {
-  const Bytes plain = section.bytes.clamp(address - section.address, size);
+  Bytes plain = section.bytes.clamp(address - section.address, size);
   const std::uint64_t first = address - std::min<std::uint64_t>(address - section.address, sizeof(std::uint64_t));
   const std::span<const Pointer> pointers = binary.pointers_in(first, address + plain.size());
   if (pointers.empty()) return plain;
