@@ -1,8 +1,6 @@
 # src/io/plugin.h tells why these are apart from the program. They call its functions, so it exports those.
-# Each has its own copy of what it uses of LLVM, and those copies must not see each other.
 set(plugin_folder ${PROJECT_BINARY_DIR}/plugins)
 set(CMAKE_BUILD_RPATH ${plugin_folder})
-add_link_options(LINKER:--exclude-libs,ALL)
 target_link_options(diffcause_core INTERFACE LINKER:--export-dynamic)
 add_custom_target(plugins)
 
@@ -13,6 +11,8 @@ function(add_plugin name libraries)
     CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON)
   target_include_directories(diffcause-${name} PRIVATE src)
   target_link_libraries(diffcause-${name} PRIVATE diffcause_dependencies ${libraries})
+  # Each has its own copy of what it uses of LLVM, which must not be mixed with the program's.
+  target_link_options(diffcause-${name} PRIVATE LINKER:--exclude-libs,ALL)
   add_dependencies(plugins diffcause-${name})
   install(TARGETS diffcause-${name} DESTINATION lib/diffcause)
 endfunction()

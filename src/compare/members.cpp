@@ -90,6 +90,7 @@ class MemberComparison {
       }
       add_unpaired();
     });
+    if (!results.read_to_end) pairing_.forget_what_lies_ahead();
     survive(container, [this] {
       align_hard_links(links_);
       for (Sides<Placed>& pair : links_) schedule(std::move(pair));

@@ -26,18 +26,19 @@ Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
     : left_{.source = left}, right_{.source = right}, workspace_(workspace) {}
 
 void Pairing::Side::fetch() {
-  std::optional<Member> member;
+  Fetched next{std::nullopt, source.views.size(), source.leftovers.size(), source.damage.size()};
   try {
     if (const std::size_t index = count + fetched.size(); index < source.members.size()) {
-      member = std::move(source.members[index]);
+      next.member = std::move(source.members[index]);
     } else if (source.next_member) {
-      member = source.next_member();
+      next.member = source.next_member();
     }
   } catch (...) {
     failure = std::current_exception();
   }
-  is_exhausted = !member;
-  if (member) fetched_bytes += fetched.emplace_back(*std::move(member)).bytes.size();
+  is_exhausted = !next.member;
+  if (next.member) fetched_bytes += next.member->bytes.size();
+  fetched.push_back(std::move(next));
 }
 
 bool Pairing::Side::may_fetch_ahead() const {
@@ -59,15 +60,17 @@ void Pairing::Side::fetch_beside(Side& other) {
 }
 
 std::optional<Member> Pairing::Side::read(Side& other) {
-  if (fetched.empty() && !is_exhausted) source.next_member&& other.may_fetch_ahead() ? fetch_beside(other) : fetch();
-  ended = fetched.empty();
-  if (ended && failure) std::rethrow_exception(failure);
-  if (ended) return std::nullopt;
-  Member member = std::move(fetched.front());
+  if (fetched.empty() && source.next_member && other.may_fetch_ahead()) fetch_beside(other);
+  if (fetched.empty()) fetch();
+  std::optional<Member> member = std::move(fetched.front().member);
   fetched.pop_front();
-  ++count;
-  fetched_bytes -= member.bytes.size();
-  bytes_read += member.bytes.size();
+  ended = !member;
+  if (!member && failure) std::rethrow_exception(failure);
+  if (member) {
+    ++count;
+    fetched_bytes -= member->bytes.size();
+    bytes_read += member->bytes.size();
+  }
   return member;
 }
 
@@ -119,6 +122,15 @@ std::optional<Sides<Placed>> Pairing::next() {
     if (side.source.next_member) workspace_.deadline().check();
   }
   return std::nullopt;
+}
+
+void Pairing::forget_what_lies_ahead() {
+  for (Side* side : {&left_, &right_}) {
+    if (side->fetched.empty()) continue;
+    side->source.views.resize(side->fetched.front().views_before);
+    side->source.leftovers.resize(side->fetched.front().leftovers_before);
+    side->source.damage.resize(side->fetched.front().damage_before);
+  }
 }
 
 Sides<std::vector<Placed>> Pairing::take_unpaired() {

@@ -28,6 +28,10 @@ class Pairing {
   /// Nothing once both containers are read to their end.
   std::optional<Sides<Placed>> next();
 
+  /// For a comparison that stops early: takes back from the descriptions what was only met by reading ahead, since how
+  /// far that got depends on timing.
+  void forget_what_lies_ahead();
+
   /// Takes those that found no partner, in their order.
   Sides<std::vector<Placed>> take_unpaired();
 
@@ -41,6 +45,14 @@ class Pairing {
       std::uint64_t bytes_read;
     };
 
+    /// A member that was read ahead, or else the end or a failure; and how much the description held before.
+    struct Fetched {
+      std::optional<Member> member;
+      std::size_t views_before = 0;
+      std::size_t leftovers_before = 0;
+      std::size_t damage_before = 0;
+    };
+
     void fetch();
     void fetch_beside(Side& other);
     [[nodiscard]] bool may_fetch_ahead() const;
@@ -51,8 +63,7 @@ class Pairing {
     [[nodiscard]] std::optional<Bytes> copy_of(const Bytes& bytes) const;
 
     Description& source;
-    /// What comes next, as far as that is known already: some members, and perhaps the end or a failure after them.
-    std::deque<Member> fetched;
+    std::deque<Fetched> fetched;
     std::uint64_t fetched_bytes = 0;
     bool is_exhausted = false;
     std::exception_ptr failure;

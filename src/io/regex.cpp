@@ -13,6 +13,8 @@
 namespace diffcause {
 namespace {
 
+constexpr std::size_t longest_interpreted = 256;
+
 using Code = std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)>;
 
 PCRE2_SPTR as_bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
@@ -36,7 +38,6 @@ class Regex::Compiled {
   explicit Compiled(std::string_view pattern) : interpreted_(compile(pattern)) {}
 
   const pcre2_code* for_search_of(std::size_t size) {
-    constexpr std::size_t longest_interpreted = 256;
     constexpr unsigned most_interpreted = 32;
     if (const pcre2_code* known = ready_.load(std::memory_order_acquire)) return known;
     if (size <= longest_interpreted && ++searches_ <= most_interpreted) return interpreted_.get();
@@ -68,9 +69,14 @@ std::optional<std::string_view> Regex::find(std::string_view text, std::size_t f
       pcre2_match_context_create(nullptr), pcre2_match_context_free);
   static_assert(PCRE2_UNSET == std::string_view::npos);
   pcre2_set_offset_limit(context.get(), until);
-  if (pcre2_match(compiled_->for_search_of(text.size()), as_bytes(text), text.size(), from, 0, match.get(),
-                  context.get()) < 0)
-    return std::nullopt;
+  const auto search = [&](std::uint32_t options) {
+    return pcre2_match(compiled_->for_search_of(text.size()), as_bytes(text), text.size(), from, options, match.get(),
+                       context.get());
+  };
+  int result = search(0);
+  // Only machine code can run out of stack, and the answer must not depend on which of the two was asked.
+  if (result == PCRE2_ERROR_JIT_STACKLIMIT && text.size() <= longest_interpreted) result = search(PCRE2_NO_JIT);
+  if (result < 0) return std::nullopt;
   const std::span<const PCRE2_SIZE> bounds(pcre2_get_ovector_pointer(match.get()), 2);
   return text.substr(bounds[0], bounds[1] - bounds[0]);
 }

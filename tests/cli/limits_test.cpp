@@ -42,6 +42,15 @@ TEST_F(Stops, ALimitOnTheWholeGivesThePartialReport) {
   EXPECT_THAT(report("--max-members 0 --max-diff-size 0 a.tar b.tar"), Not(HasSubstr("raises it")));
 }
 
+TEST_F(Stops, DamageBeyondALimitIsNotMetByReadingAhead) {
+  sh(R"(mkdir a b; for i in $(seq 10 70); do echo $i | tee a/$i >b/$i; done
+        seq 3000000 >a/12a; tar --sort=name --mtime=@0 -C a -cz . >a.tar.gz; tar --sort=name --mtime=@0 -C b -cf b.tar .
+        printf X | dd of=b.tar bs=1 seek=$((512 + 50 * 1024)) conv=notrunc status=none; gzip b.tar)");
+  const std::string alone = run("diffcause --jobs 1 --max-members 14 a.tar.gz b.tar.gz").out;
+  EXPECT_THAT(alone, AllOf(HasSubstr("--max-members"), Not(HasSubstr("Damaged"))));
+  EXPECT_EQ(run("diffcause --jobs 4 --max-members 14 a.tar.gz b.tar.gz").out, alone);
+}
+
 TEST_F(Stops, TheDigestOfWhatWasLeftUnreadIsNoChange) {
   make_archives(false);
   sh(R"(for s in a b; do mkdir $s/DEBIAN; (cd $s; md5sum ??? >DEBIAN/md5sums)

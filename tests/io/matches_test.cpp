@@ -18,6 +18,11 @@ TEST(Matches, AreTriedNoLaterThanAskedHoweverOftenAPatternIsUsed) {
   }
 }
 
+TEST(Matches, InAShortTextAreFoundHoweverMuchStackTheyTake) {
+  const Regex nested(std::string(20, '(') + "a|b" + std::string(20, ')') + "+1");
+  for (int use = 0; use < 100; ++use) ASSERT_TRUE(nested.found_in(std::string(245, 'a') + "1")) << use;
+}
+
 TEST(Matches, AreReplacedLiterally) { EXPECT_EQ(replace_matches(Regex("b+"), "abbcb", "$0"), "a$0c$0"); }
 
 TEST(Matches, OfAnEmptyStringComeOnceInEachPlace) { EXPECT_EQ(replace_matches(Regex("x*"), "abxd", "-"), "-a-b--d-"); }

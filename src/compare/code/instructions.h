@@ -11,7 +11,7 @@
 namespace diffcause {
 
 /// The instructions of a scanned function, by their index. This takes several times the room of the function, so it
-/// is made for the work in hand and then dropped.
+/// is made only for those that are being worked on.
 class Instructions {
  public:
   Instructions() = default;
