@@ -10,6 +10,7 @@ namespace {
 
 // A member that has waited while this much more was read is about to keep an old chunk alive.
 constexpr std::uint64_t patience = 4 * mebibyte;
+constexpr std::uint64_t bytes_of_a_run = mebibyte;
 constexpr std::uint64_t most_bytes_ahead = 16 * mebibyte;
 constexpr std::size_t most_members_ahead = 256;
 
@@ -45,17 +46,17 @@ bool Pairing::Side::may_fetch_ahead() const {
   return source.next_member && !is_exhausted && fetched_bytes < most_bytes_ahead && fetched.size() < most_members_ahead;
 }
 
-/// To read a large member takes long, and meanwhile the other side's decompressor would stand still. That side's
-/// large member need not be its very next one.
+/// Both sides read a run of members, since a task for each small one would cost more than it saves. To read a large
+/// member takes long, so meanwhile the other side reads on, or its decompressor would stand still.
 void Pairing::Side::fetch_beside(Side& other) {
   std::atomic<bool> is_done = false;
   run_both(
       [&] {
-        fetch();
+        while (may_fetch_ahead() && fetched_bytes < bytes_of_a_run) fetch();
         is_done = true;
       },
       [&] {
-        while (other.may_fetch_ahead() && (other.fetched.empty() || !is_done)) other.fetch();
+        while (other.may_fetch_ahead() && (other.fetched_bytes < bytes_of_a_run || !is_done)) other.fetch();
       });
 }
 
