@@ -22,9 +22,8 @@ function(need header package)
   endif()
 endfunction()
 
-# The loader looks for each symbol in this order, and these two bind thousands of their own on every start.
+# The loader looks for each symbol in this order, and this one binds thousands of its own on every start.
 need(openssl/evp.h libssl-dev crypto)
-need(sqlite3.h libsqlite3-dev sqlite3)
 
 need(acl/libacl.h libacl1-dev acl)
 need(archive.h libarchive-dev archive)
@@ -37,6 +36,7 @@ need(isa-l/igzip_lib.h libisal-dev isal)
 need(lz4frame.h liblz4-dev lz4)
 need(pcre2.h libpcre2-dev pcre2-8)
 need(qpdf/QPDF.hh libqpdf-dev qpdf)
+need(sqlite3.h libsqlite3-dev sqlite3)
 need(tlsh.h libtlsh-dev tlsh)
 need(bzlib.h libbz2-dev bz2)
 need(fmt/format.h libfmt-dev fmt)

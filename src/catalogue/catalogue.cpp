@@ -3,51 +3,56 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <nlohmann/json.hpp>
+#include <ranges>
 #include <span>
 #include <stdexcept>
 #include <tuple>
 #include <unordered_map>
 
+#include "catalogue/document.h"
 #include "io/text.h"
 
 namespace diffcause {
 namespace {
 
-using Json = nlohmann::json;
-
 /// A value of the document, which may be absent.
 class View {
  public:
-  explicit View(const Json* value = nullptr) : value_(value) {}
+  explicit View(const document::Node* node = nullptr) : node_(node) {}
 
-  explicit operator bool() const { return value_ != nullptr; }
-  const Json& operator*() const { return *value_; }
-  const Json* operator->() const { return value_; }
-  View operator[](std::string_view key) const {
-    if (value_ == nullptr) return View();
-    const auto found = value_->find(key);
-    return View(found != value_->end() ? &*found : nullptr);
+  explicit operator bool() const { return node_ != nullptr; }
+  [[nodiscard]] std::string_view key() const { return part(&document::Node::key_begin, &document::Node::text_begin); }
+  /// Empty for a table or an array.
+  [[nodiscard]] std::string_view text() const { return part(&document::Node::text_begin, &document::Node::text_end); }
+  [[nodiscard]] std::span<const document::Node> nodes() const {
+    return node_ != nullptr ? document::all_nodes().subspan(node_->first_item, node_->item_count)
+                            : std::span<const document::Node>();
   }
-  template <typename Value>
-  [[nodiscard]] Value value_or(const Value& otherwise) const {
-    return value_ != nullptr && !value_->is_array() ? value_->get<Value>() : otherwise;
+  View operator[](std::string_view name) const {
+    for (const document::Node& item : nodes()) {
+      if (View(&item).key() == name) return View(&item);
+    }
+    return View();
   }
 
  private:
-  const Json* value_;
+  using Offset = std::uint32_t document::Node::*;
+
+  [[nodiscard]] std::string_view part(Offset begin, Offset end) const {
+    return node_ != nullptr ? document::all_text().substr(node_->*begin, node_->*end - node_->*begin) : "";
+  }
+
+  const document::Node* node_;
 };
 
 constexpr std::size_t usual_reach = 96;
 
-std::string text(View view) { return view.value_or(std::string()); }
+std::string text(View view) { return std::string(view.text()); }
 
-std::vector<View> items(View view) {
-  std::vector<View> all;
-  if (view && view->is_array()) {
-    for (const Json& item : *view) all.emplace_back(&item);
-  }
-  return all;
+bool is_true(View view) { return view.text() == "true"; }
+
+auto items(View view) {
+  return std::views::transform(view.nodes(), [](const document::Node& item) { return View(&item); });
 }
 
 /// A pattern, or a list of them, on one line and with its parts still named.
@@ -102,8 +107,8 @@ class Loader {
   /// TOML lets only one file fill a table, so another file keeps its parts in one such as `rewrite-parts`.
   const std::string& part(const std::string& name) {
     if (const auto known = parts_.find(name); known != parts_.end()) return known->second;
-    for (const auto& [key, table] : document_->items()) {
-      if (const View found = View(&table)[name]; found && key.ends_with("parts"))
+    for (const View table : items(document_)) {
+      if (const View found = table.key().ends_with("parts") ? table[name] : View())
         return parts_[name] = "(?:" + expanded(found) + ")";
     }
     throw std::invalid_argument("the catalogue lacks the part " + name);
@@ -133,13 +138,13 @@ class Loader {
     constexpr auto needs = std::to_array<std::string_view>({"nothing", "inert", "name"});
     return {.id = text(entry["id"]),
             .cause = chosen<Cause>(text(entry["cause"]), cause_names),
-            .subject = chosen<Cause>(entry["subject"].value_or(text(entry["cause"])), cause_names),
+            .subject = chosen<Cause>(entry[entry["subject"] ? "subject" : "cause"].text(), cause_names),
             .pattern = pattern(expanded(entry["pattern"])),
             .unless = optional_pattern(entry["unless"]),
             .check = chosen<Shape::Check>(text(entry["check"]), checks),
             .needs = chosen<Shape::Needs>(text(entry["needs"]), needs),
-            .matters = entry["matters"].value_or(false),
-            .reach = entry["reach"].value_or(usual_reach)};
+            .matters = is_true(entry["matters"]),
+            .reach = parse_unsigned(entry["reach"].text()).value_or(usual_reach)};
   }
 
   Diagnosis diagnosis(View entry) {
@@ -168,7 +173,7 @@ class Loader {
                      .generator = text(entry["generator"]),
                      .what = text(entry["what"]),
                      .fix = text(entry["fix"]),
-                     .is_tried = entry["tried"].value_or(false),
+                     .is_tried = is_true(entry["tried"]),
                      .shows = chosen<Diagnosis::Shows>(text(entry["shows"]), shows)};
     for (const Field& field : fields) {
       const View condition = entry["when"][field.name];
@@ -178,7 +183,7 @@ class Loader {
                                    pattern(field.lists_names ? "(?:^| )(?:" + source + ")(?: |$)" : source),
                                    std::string(field.name) + ": " + as_written(condition)});
     }
-    if (const View when = entry["when"]; when && when->size() != result.conditions.size())
+    if (entry["when"].nodes().size() != result.conditions.size())
       throw std::invalid_argument("the diagnosis " + result.id + " has an unknown condition");
     for (const View source : items(entry["source"])) result.leads.push_back(lead(source));
     return result;
@@ -213,11 +218,10 @@ class Loader {
     words.build = learn(table["build"]);
     words.fillers = learn(table["fillers"]);
     words.qualifiers = learn(table["qualifiers"]);
-    for (const auto& [word, parts] : table["compounds"]->items())
-      words.compounds.emplace(word, word_list(View(&parts)));
+    for (const View compound : items(table["compounds"])) words.compounds.emplace(compound.key(), word_list(compound));
     for (const View entry : items(document_["subject"])) {
       Subject subject{learn(entry["nouns"]), learn(entry["prepositions"]), learn(entry["hints"]),
-                      entry["selects"].value_or(false)};
+                      is_true(entry["selects"])};
       for (const View banner : items(entry["banners"]))
         subject.banners.push_back({pattern(expanded(banner["before"])), optional_pattern(banner["after"])});
       words.subjects.emplace(chosen<Cause>(text(entry["cause"]), cause_names), std::move(subject));
@@ -231,8 +235,7 @@ class Loader {
     return words;
   }
 
-  const Json json_ = Json::parse(catalogue_json());
-  const View document_{&json_};
+  const View document_{&document::all_nodes().front()};
   std::map<std::string, std::string> parts_;  ///< expanded
   std::unordered_map<std::string, Pattern> patterns_;
 };

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "catalogue/diagnosis.h"
@@ -30,8 +29,5 @@ struct Catalogue {
 };
 
 const Catalogue& catalogue();
-
-/// The files of data/, as one JSON document.
-std::string_view catalogue_json();
 
 }  // namespace diffcause

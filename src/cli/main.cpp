@@ -64,7 +64,7 @@ Difference compare(const Options& options, Profile& profile) {
         options.build_log ? StreamReader(open_file(*options.build_log, options.compare.deadline), workspace).take_rest()
                           : Bytes();
     const SourceTree source(options.sources);
-    // To read the catalogue takes a tenth of the time that a small package does, and a second thread may be idle.
+    // A second thread is idle while the inputs are opened, so it can read the catalogue.
     TaskGroup early;
     if (options.wants_explanation()) early.run([] { catalogue(); });
     profile.time("compare", [&] {

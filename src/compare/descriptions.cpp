@@ -62,7 +62,7 @@ Difference compare_file_types(const File& left, const File& right, const Scope& 
 
 /// Moves what an untitled view found onto the file's own node.
 void merge_into(Difference& node, Difference view) {
-  node.diff.append(view.diff.view());
+  node.diff.append(std::move(view.diff));
   node.rows = view.rows;
   node.is_echo = view.is_echo;
   append(node.comments, std::move(view.comments));

@@ -144,7 +144,7 @@ void add_changes(const Dump& left, const Dump& right, const std::vector<Edit>& e
 bool add_rows(const Dump& left, const Dump& right, const ByteDiff& diff, std::size_t context, Difference& node) {
   HexDiff rows = hex_diff(hex_side(left), hex_side(right), diff, context);
   if (rows.unified.empty()) return false;
-  node.diff.append(rows.unified);
+  node.diff.append(std::move(rows.unified));
   for (std::string& note : rows.notes) {
     // A node can hold many dumps, and each row has its address anyway.
     constexpr std::size_t most_notes = 8;

@@ -150,7 +150,8 @@ void compare_by_format(Content& left, Content& right, const RecordedDigests& dig
 std::vector<DigestAlgorithm> digests_to_compute(const Member& member, const Content& content, const Scope& scope) {
   constexpr std::size_t largest_unasked = 32 * mebibyte;
   std::vector<DigestAlgorithm> algorithms = member.digests.of_itself;
-  if (member.type == Type::file && !scope.ancestors.left.empty() && content.is_whole() &&
+  if (member.type == Type::file && member.digests.may_be_quoted && !scope.ancestors.left.empty() &&
+      content.is_whole() &&
       (content.file().bytes.size() <= largest_unasked ||
        inner_path(content.file()).find("-packages/") != std::string::npos))
     algorithms.insert(algorithms.end(), {DigestAlgorithm::length, DigestAlgorithm::sha256});

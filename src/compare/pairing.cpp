@@ -1,18 +1,12 @@
 #include "compare/pairing.h"
 
-#include <atomic>
 #include <utility>
-
-#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
 
 // A member that has waited while this much more was read is about to keep an old chunk alive.
 constexpr std::uint64_t patience = 4 * mebibyte;
-constexpr std::uint64_t bytes_of_a_run = mebibyte;
-constexpr std::uint64_t most_bytes_ahead = 16 * mebibyte;
-constexpr std::size_t most_members_ahead = 256;
 
 const std::string& key_of(const Member& member) { return member.key.empty() ? member.name : member.key; }
 
@@ -24,56 +18,7 @@ std::size_t key_of(const Bytes& bytes) {
 }  // namespace
 
 Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
-    : left_{.source = left}, right_{.source = right}, workspace_(workspace) {}
-
-void Pairing::Side::fetch() {
-  Fetched next{std::nullopt, source.views.size(), source.leftovers.size(), source.damage.size()};
-  try {
-    if (const std::size_t index = count + fetched.size(); index < source.members.size()) {
-      next.member = std::move(source.members[index]);
-    } else if (source.next_member) {
-      next.member = source.next_member();
-    }
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  is_exhausted = !next.member;
-  if (next.member) fetched_bytes += next.member->bytes.size();
-  fetched.push_back(std::move(next));
-}
-
-bool Pairing::Side::may_fetch_ahead() const {
-  return source.next_member && !is_exhausted && fetched_bytes < most_bytes_ahead && fetched.size() < most_members_ahead;
-}
-
-/// Both sides read a run of members, since a task for each small one would cost more than it saves. To read a large
-/// member takes long, so meanwhile the other side reads on, or its decompressor would stand still.
-void Pairing::Side::fetch_beside(Side& other) {
-  std::atomic<bool> is_done = false;
-  run_both(
-      [&] {
-        while (may_fetch_ahead() && fetched_bytes < bytes_of_a_run) fetch();
-        is_done = true;
-      },
-      [&] {
-        while (other.may_fetch_ahead() && (other.fetched_bytes < bytes_of_a_run || !is_done)) other.fetch();
-      });
-}
-
-std::optional<Member> Pairing::Side::read(Side& other) {
-  if (fetched.empty() && source.next_member && other.may_fetch_ahead()) fetch_beside(other);
-  if (fetched.empty()) fetch();
-  std::optional<Member> member = std::move(fetched.front().member);
-  fetched.pop_front();
-  ended = !member;
-  if (!member && failure) std::rethrow_exception(failure);
-  if (member) {
-    ++count;
-    fetched_bytes -= member->bytes.size();
-    bytes_read += member->bytes.size();
-  }
-  return member;
-}
+    : left_{.members = MemberQueue(left)}, right_{.members = MemberQueue(right)}, workspace_(workspace) {}
 
 std::optional<Placed> Pairing::Side::take_waiting(const std::string& key) {
   const auto found = waiting_names.lower_bound(key);
@@ -91,9 +36,8 @@ std::optional<Bytes> Pairing::Side::copy_of(const Bytes& bytes) const {
 
 void Pairing::Side::wait(Placed placed, const Side& other, Workspace& workspace) {
   waiting_names.emplace(key_of(placed.member), placed.index);
+  if (members.is_streamed()) in_chunks.push_back({placed.index, bytes_read});
   waiting.emplace(placed.index, std::move(placed.member));
-  if (!source.next_member) return;
-  in_chunks.push_back({placed.index, bytes_read});
   for (; !in_chunks.empty(); in_chunks.pop_front()) {
     const auto oldest = waiting.find(in_chunks.front().index);
     if (oldest == waiting.end()) continue;
@@ -107,31 +51,29 @@ void Pairing::Side::wait(Placed placed, const Side& other, Workspace& workspace)
 }
 
 std::optional<Sides<Placed>> Pairing::next() {
-  while (!left_.ended || !right_.ended) {
+  while (!left_.members.has_ended() || !right_.members.has_ended()) {
     // The side with fewer members waiting is the one that has fallen behind.
-    const bool from_left = right_.ended || (!left_.ended && left_.waiting.size() <= right_.waiting.size());
+    const bool from_left =
+        right_.members.has_ended() || (!left_.members.has_ended() && left_.waiting.size() <= right_.waiting.size());
     Side& side = from_left ? left_ : right_;
-    std::optional<Member> member = side.read(from_left ? right_ : left_);
+    Side& other = from_left ? right_ : left_;
+    std::optional<Member> member = side.members.pop(other.members);
     if (!member) continue;
-    if (member->type != Member::Type::part) workspace_.count_member();
-    Placed placed{side.count - 1, *std::move(member)};
-    if (std::optional<Placed> partner = (from_left ? right_ : left_).take_waiting(key_of(placed.member))) {
-      if (!from_left) std::swap(placed, *partner);
-      return Sides<Placed>{std::move(placed), *std::move(partner)};
+    side.bytes_read += member->bytes.size();
+    Placed placed{side.count++, *std::move(member)};
+    if (placed.member.type != Member::Type::part) workspace_.count_member();
+    if (std::optional<Placed> partner = other.take_waiting(key_of(placed.member))) {
+      return Sides<Placed>{std::move(from_left ? placed : *partner), std::move(from_left ? *partner : placed)};
     }
-    side.wait(std::move(placed), from_left ? right_ : left_, workspace_);
-    if (side.source.next_member) workspace_.deadline().check();
+    side.wait(std::move(placed), other, workspace_);
+    if (side.members.is_streamed()) workspace_.deadline().check();
   }
   return std::nullopt;
 }
 
 void Pairing::forget_what_lies_ahead() {
-  for (Side* side : {&left_, &right_}) {
-    if (side->fetched.empty()) continue;
-    side->source.views.resize(side->fetched.front().views_before);
-    side->source.leftovers.resize(side->fetched.front().leftovers_before);
-    side->source.damage.resize(side->fetched.front().damage_before);
-  }
+  left_.members.forget_what_lies_ahead();
+  right_.members.forget_what_lies_ahead();
 }
 
 Sides<std::vector<Placed>> Pairing::take_unpaired() {

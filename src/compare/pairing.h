@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "compare/member_queue.h"
 #include "compare/scope.h"
 
 namespace diffcause {
@@ -28,8 +28,7 @@ class Pairing {
   /// Nothing once both containers are read to their end.
   std::optional<Sides<Placed>> next();
 
-  /// For a comparison that stops early: takes back from the descriptions what was only met by reading ahead, since how
-  /// far that got depends on timing.
+  /// For a comparison that stops early.
   void forget_what_lies_ahead();
 
   /// Takes those that found no partner, in their order.
@@ -45,29 +44,12 @@ class Pairing {
       std::uint64_t bytes_read;
     };
 
-    /// A member that was read ahead, or else the end or a failure; and how much the description held before.
-    struct Fetched {
-      std::optional<Member> member;
-      std::size_t views_before = 0;
-      std::size_t leftovers_before = 0;
-      std::size_t damage_before = 0;
-    };
-
-    void fetch();
-    void fetch_beside(Side& other);
-    [[nodiscard]] bool may_fetch_ahead() const;
-    std::optional<Member> read(Side& other);
     std::optional<Placed> take_waiting(const std::string& key);
     void wait(Placed placed, const Side& other, Workspace& workspace);
     /// The same bytes, if a waiting member has them set aside.
     [[nodiscard]] std::optional<Bytes> copy_of(const Bytes& bytes) const;
 
-    Description& source;
-    std::deque<Fetched> fetched;
-    std::uint64_t fetched_bytes = 0;
-    bool is_exhausted = false;
-    std::exception_ptr failure;
-    bool ended = false;
+    MemberQueue members;
     std::size_t count = 0;
     std::uint64_t bytes_read = 0;
     std::map<std::size_t, Member> waiting;  ///< by index

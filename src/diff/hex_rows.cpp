@@ -8,8 +8,6 @@
 namespace diffcause {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-
 void write_address(std::string& out, std::uint64_t address) {
   const int bits = std::max(32, 64 - std::countl_zero(address));
   for (int shift = (bits - 1) / 4 * 4; shift >= 0; shift -= 4) out += hex_digits[(address >> shift) & 15];

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <map>
 
 #include "catalogue/catalogue.h"
 #include "explain/parting.h"
 #include "explain/situation.h"
 #include "io/matches.h"
+#include "io/tasks.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -277,15 +279,6 @@ void read_checkout(Claim& claim) {
   }
 }
 
-template <typename Predicate>
-bool any_claim(std::vector<JudgedFile>& files, Predicate predicate) {
-  bool found = false;
-  for (JudgedFile& file : files) {
-    for (Claim& claim : file.claims) found = predicate(claim) || found;
-  }
-  return found;
-}
-
 }  // namespace
 
 const Diagnosis& diagnosis_named(Cause cause, std::string_view id) {
@@ -300,18 +293,24 @@ std::string_view control_field(const Claim& claim) {
 }
 
 void read_signs(std::vector<JudgedFile>& files) {
-  const bool is_update = any_claim(files, read_package_version);
-  for (JudgedFile& file : files) {
+  std::atomic<bool> is_update = false;
+  std::atomic<bool> is_compiled_otherwise = false;
+  for_each_index(files.size(), [&](std::size_t i) {
+    JudgedFile& file = files[i];
+    for (Claim& claim : file.claims) {
+      if (read_package_version(claim)) is_update = true;
+    }
     read_trimmed_changelog(file);
     read_quoted_compiler(file);
     read_symbol_versions(file);
     read_javac_habits(file);
-  }
-  const bool is_compiled_otherwise = any_claim(files, [](const Claim& claim) {
-    return claim.file->is_compiled() && (claim.is(Cause::toolchain) || claim.is(Cause::build_flags));
+    const auto tells_of_tools = [](const Claim& claim) {
+      return claim.is(Cause::toolchain) || claim.is(Cause::build_flags);
+    };
+    if (file.file->is_compiled() && std::ranges::any_of(file.claims, tells_of_tools)) is_compiled_otherwise = true;
   });
-  for (JudgedFile& file : files) {
-    for (Claim& claim : file.claims) {
+  for_each_index(files.size(), [&](std::size_t i) {
+    for (Claim& claim : files[i].claims) {
       const bool is_edit = claim.is(Cause::content) && claim.at.change().kind == Kind::text &&
                            claim.at.change().objection.weight == Objection::Weight::none;
       if (is_edit) read_relations(claim, is_compiled_otherwise, is_update);
@@ -319,7 +318,7 @@ void read_signs(std::vector<JudgedFile>& files) {
       if (is_edit) read_checkout(claim);
       if (claim.is(Cause::content) || claim.is(Cause::added_or_removed)) read_required_version(claim);
     }
-  }
+  });
 }
 
 }  // namespace diffcause

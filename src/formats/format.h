@@ -61,6 +61,9 @@ struct Description {
   std::vector<Member> members;
   /// Yields further members, for a format that meets them as it reads. The views are rendered after the last one.
   std::function<std::optional<Member>()> next_member;
+  /// May be set beside that. It reads a chunk of the next member if that is large, and tells whether more is to be
+  /// read. Once it has said so, it must be called again before `next_member` is.
+  std::function<bool()> read_on;
   /// Called once the members are compared, to add what could not be known before they were read.
   std::function<void(Description&)> conclude;
 

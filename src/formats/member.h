@@ -22,6 +22,7 @@ struct RecordedDigests {
   std::vector<DigestAlgorithm> of_itself;
   std::vector<DigestAlgorithm> of_payload;  ///< if it is compressed
   std::vector<DigestAlgorithm> of_members;  ///< if it is an archive, compressed or not
+  bool may_be_quoted = true;                ///< a text beside it may hold its length or SHA-256
 };
 
 /// Something inside a file or directory that is paired with its like on the other side, and compared in turn.

@@ -97,7 +97,7 @@ class TreeBuilder {
     DiffText& diff = open_.back()->diff;
     if (bars + 1 != open_.size() || (diff.empty() && !is_telling)) return;
     if (diff.empty() && !line.starts_with("@@ ")) {
-      diff.append("@@ -0,0 +0,0 @@\n");
+      diff.append(std::string("@@ -0,0 +0,0 @@\n"));
       mark_cut(*open_.back());
     }
     if (line.empty() || starts_diff_line(line)) diff.append(std::string(line.empty() ? " " : line) + "\n");

@@ -1,8 +1,8 @@
 #pragma once
 
-// To load LLVM's disassemblers, libqpdf and libarchive takes longer than to compare a small package, and most runs need
-// none of them. So the code that uses each is a shared object of its own, which is loaded on first use and then stays.
-// cmake/Plugins.cmake lists them. The program finds them by its run path.
+// To load LLVM's disassemblers, libqpdf, SQLite and libarchive takes longer than to compare a small package, and most
+// runs need none of them. So the code that uses each is a shared object of its own, which is loaded on first use and
+// then stays. cmake/Plugins.cmake lists them. The program finds them by its run path.
 
 #include <string_view>
 

@@ -138,11 +138,33 @@ Bytes StreamReader::peek(std::size_t count) {
     const Bytes joined = take(count);
     observer_ = std::move(observer);
     position_ -= joined.size();
-    if (used_ < chunk_.size()) put_back_.push_back(chunk_.from(used_));
-    chunk_ = joined;
-    used_ = 0;
+    put_back(joined);
   }
   return chunk_.clamp(used_, count).as_file();
+}
+
+bool StreamReader::gather(const std::function<std::uint64_t()>& count) {
+  if (!gathered_) {
+    still_to_gather_ = count();
+    // A count may be wrong. What was joined in vain is joined again only if that doubles it, which bounds the copying.
+    if (!stream_ || still_to_gather_ / 2 <= std::max(chunk_.size() - used_, mebibyte)) return false;
+    gathered_ = std::make_shared<Collector>(workspace_);
+  }
+  if (refill()) {
+    const Bytes piece = chunk_.clamp(used_, still_to_gather_);
+    used_ += piece.size();
+    still_to_gather_ -= piece.size();
+    gathered_->append(piece);
+    if (still_to_gather_ > 0) return true;
+  }
+  put_back(std::exchange(gathered_, nullptr)->finish());
+  return false;
+}
+
+void StreamReader::put_back(Bytes joined) {
+  if (used_ < chunk_.size()) put_back_.push_back(chunk_.from(used_));
+  chunk_ = std::move(joined);
+  used_ = 0;
 }
 
 }  // namespace diffcause

@@ -10,6 +10,7 @@
 
 namespace diffcause {
 
+class Collector;
 class Workspace;
 
 /// Bytes that can only be read forward, such as the output of a decompressor.
@@ -45,6 +46,9 @@ class StreamReader {
   Bytes take_chunk() { return refill() ? take_from_chunk(chunk_.size() - used_) : Bytes(); }
   /// What take(count) would return.
   Bytes peek(std::size_t count);
+  /// Prepares for a long take, a chunk at a time, so that the caller can do other things in between. `count` is asked
+  /// once, and says how much will be taken. While this returns true, nothing else may be called.
+  bool gather(const std::function<std::uint64_t()>& count);
 
   /// Shows `observer` every byte that is taken from now on.
   void observe(std::function<void(const Bytes&)> observer) { observer_ = std::move(observer); }
@@ -56,12 +60,15 @@ class StreamReader {
  private:
   bool refill();
   Bytes take_from_chunk(std::uint64_t count);
+  void put_back(Bytes joined);
 
   std::unique_ptr<Stream> stream_;
   Workspace& workspace_;
   Bytes chunk_;
   std::size_t used_ = 0;         ///< of `chunk_`
   std::vector<Bytes> put_back_;  ///< after a peek across chunks, what follows `chunk_`, last first
+  std::shared_ptr<Collector> gathered_;
+  std::uint64_t still_to_gather_ = 0;
   std::function<void(const Bytes&)> observer_;
   std::uint64_t position_ = 0;
   std::string damage_;

@@ -9,8 +9,6 @@
 namespace diffcause {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-
 // Long equal runs are skipped by memcmp, a block at a time.
 constexpr std::size_t scan_block = 256;
 

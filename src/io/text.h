@@ -25,6 +25,8 @@ std::string_view base_name(std::string_view path);
 std::size_t common_prefix_size(std::string_view left, std::string_view right);
 std::size_t common_suffix_size(std::string_view left, std::string_view right);
 
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
 constexpr bool is_printable_ascii(char c) { return c >= ' ' && c <= '~'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

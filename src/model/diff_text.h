@@ -23,13 +23,22 @@ class DiffText {
   [[nodiscard]] std::size_t size() const { return view().size(); }
   [[nodiscard]] bool empty() const { return view().empty(); }
 
-  void append(std::string_view more) {
+  void append(DiffText more) {
+    if (empty()) {
+      *this = std::move(more);
+      return;
+    }
     if (!stored_.empty()) *this = std::string(view());
-    held_ += more;
+    held_ += more.view();
   }
 
-  /// Says that it will not be read again soon.
-  void release() const { stored_.release(); }
+  /// What `render` makes of the text, which is not expected to be read again soon.
+  template <typename Render>
+  [[nodiscard]] std::string rendered_by(Render render) const {
+    std::string text(render(view()));
+    stored_.release();
+    return text;
+  }
 
  private:
   std::string held_;

@@ -30,8 +30,7 @@ std::string title_of(const Difference& node) {
 }
 
 void write_diff(const Difference& node, std::string_view indent, Output& out) {
-  const std::string diff = shorten_long_lines(node.diff.view());
-  node.diff.release();
+  const std::string diff = node.diff.rendered_by(shorten_long_lines);
   for (const std::string_view line : split_lines(diff)) out << indent << visible(trim_end(line, "\n")) << "\n";
 }
 

@@ -1,5 +1,7 @@
 #include "report/text_report.h"
 
+#include <functional>
+
 #include "diff/hunks.h"
 #include "io/text.h"
 #include "report/escape.h"
@@ -51,8 +53,7 @@ class TextWriter {
       for (const std::string_view text : split(trim_end(comment), '\n')) line(comment_indent, "│┄ ", text);
     }
     const std::string diff =
-        style_.shorten_lines ? shorten_long_lines(node.diff.view()) : std::string(node.diff.view());
-    node.diff.release();
+        style_.shorten_lines ? node.diff.rendered_by(shorten_long_lines) : node.diff.rendered_by(std::identity());
     for (const std::string_view text : lines_to_show(diff, node.rows != Difference::Rows::lines || node.is_echo)) {
       const std::string_view colour = style_.colour && !text.empty() ? colour_of(text.front()) : "";
       line(indent, colour, text, colour.empty() ? "\n" : "\x1b[0m\n");

@@ -112,8 +112,10 @@ std::string line_of(char sign, std::string_view text, std::size_t start) {
   text = trim_end(text, "\n");
   const std::size_t begin = character_start(text, start);
   const std::size_t end = character_start(text, start + longest_line);
-  return fmt::format("{}{}{}{}", sign, begin > 0 ? "..." : "", text.substr(begin, end - begin),
-                     end < text.size() ? fmt::format("[... {} bytes]", text.size() - end) : "");
+  std::string line(1, sign);
+  line.append(begin > 0 ? "..." : "").append(text.substr(begin, end - begin));
+  if (end < text.size()) line += fmt::format("[... {} bytes]", text.size() - end);
+  return line;
 }
 
 Lines value_lines(std::string_view label, const std::optional<std::string>& left,

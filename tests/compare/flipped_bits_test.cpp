@@ -80,9 +80,9 @@ const std::map<std::string_view, std::string_view> meant_as_noise = {
     {"ldconfig-aux-cache", ".+: (ctime|inode|device|size|padding)"},
     {"gettext", "PO-Revision-Date|gaps between strings"},
     {"json", "non-ASCII"},
-    // The text of these files is a dated banner.
-    {"info", "info"},
-    {"text", "(?i:note|hard)|utf-16"},
+    // These go by the word that changed.
+    {"info", "\\d[\\d.]*|May"},
+    {"text", "\\d[\\d:-]+|/build/\\S+"},
 };
 
 struct Named {
@@ -91,10 +91,21 @@ struct Named {
   Kind kind;
 };
 
+/// On the left side, where the two first differ.
+std::string changed_word(const std::string& left, const std::string& right) {
+  const std::size_t at = common_prefix_size(left, right);
+  const std::size_t begin = left.substr(0, at).find_last_of(" \n") + 1;
+  return left.substr(begin, left.find_first_of(" \n", at) - begin);
+}
+
 void gather(const Difference& node, std::string format, std::vector<Named>& changes) {
   if (node.role == Difference::Role::file && !node.format.empty()) format = node.format;
   const std::string& view = node.name.empty() ? node.left_title : node.name;
   for (const Change& change : node.changes) {
+    if ((format == "info" || format == "text") && change.name.empty() && change.left && change.right) {
+      changes.push_back({format, changed_word(*change.left, *change.right), change.kind});
+      continue;
+    }
     const bool is_on_file = node.role == Difference::Role::file;
     changes.push_back({format,
                        !change.name.empty() ? change.name

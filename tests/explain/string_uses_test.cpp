@@ -33,14 +33,16 @@ TEST_F(StringUses, DecideWhetherItMatters) {
 }
 
 TEST_F(StringUses, OneThatWasNotFollowedIsNotCleared) {
-  std::string body;
-  for (int i = 0; i < 3000; ++i) body += R"(puts("built on " DATE);)";
-  // Changed code makes the search a short one.
-  body += R"(return system("built on " DATE) + DATE[3];)";
-  EXPECT_THAT(verdict_on("gcc -O1", body), HasSubstr("code"));
-  EXPECT_EQ(
-      sh(R"(diffcause --explain-json - a b | jq '[.causes[] | select(.cause == "timestamp") | .standing] - ["unproven"]' -c || true)"),
-      "[]\n");
+  const auto explained = [this](int uses) {
+    std::string body;
+    for (int i = 0; i < uses; ++i) body += R"(puts("built on " DATE);)";
+    // Code that changes and moves makes the search a short one.
+    EXPECT_THAT(verdict_on("gcc -O1", body + "return DATE[3] == '5' ? rand() + getchar() : 0;"), HasSubstr("code"));
+    return run("diffcause --explain a b").out;
+  };
+  EXPECT_THAT(explained(30), HasSubstr("(strings in .rodata) [harmless: recorded]"));
+  EXPECT_THAT(explained(3000), testing::AllOf(HasSubstr("(strings in .rodata) [unproven]"),
+                                              HasSubstr("too many uses of changed strings")));
 }
 
 TEST_F(StringUses, TheGravestCountsAndIsNamed) {

@@ -25,8 +25,8 @@ TEST(X86Layouts, TheTableAgreesWithZydis) {
       if (head >= 0x10000) bytes.push_back(0x0f);
       bytes.insert(bytes.end(), {static_cast<unsigned char>(head >> 8U), static_cast<unsigned char>(head)});
       std::generate_n(std::back_inserter(bytes), random() % 4 == 0 ? random() % 10 : 14, std::ref(random));
-      const std::optional<X86Layout> layout = common_layout(bytes);
-      if (!layout) continue;
+      const X86Layout layout = common_layout(bytes);
+      if (layout.length == 0) continue;
       ++common;
       ASSERT_TRUE(layout == decoded_layout(decoder, bytes)) << to_hex(std::string(bytes.begin(), bytes.end()));
     }

@@ -47,6 +47,36 @@ TEST(StreamReader, GivesTheSameBytesHoweverTheyAreCut) {
   }
 }
 
+TEST(StreamReader, GathersAChunkAtATimeWhetherOrNotTheForecastIsRight) {
+  std::mt19937 random(8);
+  const Bytes whole(random_text(random, 12 * mebibyte));
+  std::size_t steps = 0;
+  for (int round = 0; round < 12; ++round) {
+    Workspace workspace({}, round % 2 == 0 ? 64 * mebibyte : 0);
+    std::size_t sent = 0;
+    std::size_t chunks = 0;
+    StreamReader reader(stream_from([&] {
+                          Bytes chunk = whole.clamp(sent, 1 + random() % mebibyte);
+                          sent += chunk.size();
+                          ++chunks;
+                          return chunk;
+                        }),
+                        workspace);
+    std::string observed;
+    reader.observe([&observed](const Bytes& piece) { observed += piece.view(); });
+    while (reader.position() < whole.size()) {
+      const std::size_t count = random() % (5 * mebibyte);
+      const std::size_t forecast = random() % 2 == 0 ? count : random() % (8 * mebibyte);
+      for (std::size_t before = chunks; reader.gather([forecast] { return forecast; }); before = chunks, ++steps)
+        ASSERT_LE(chunks, before + 1);
+      const Bytes wanted = whole.clamp(reader.position(), count);
+      ASSERT_TRUE(reader.take(count) == wanted);
+    }
+    EXPECT_TRUE(observed == whole.view());
+  }
+  EXPECT_GT(steps, 50);
+}
+
 TEST(Workspace, SpillsOnlyPastItsBudget) {
   Workspace workspace({}, 1000);
   const Bytes bytes(std::string(600, 'x'));

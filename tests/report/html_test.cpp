@@ -25,7 +25,7 @@ std::vector<std::string> captures(const std::string& text, const std::string& pa
 
 Difference file(const std::string& name, Kind kind, int rows = 1) {
   Difference node{.left_title = name, .right_title = name, .role = Difference::Role::file, .changes = {{.kind = kind}}};
-  node.diff.append("@@ -1 +1 @@\n");
+  node.diff = std::string("@@ -1 +1 @@\n");
   for (const char* side : {"-old ", "+new "}) {
     for (int row = 0; row < rows; ++row) node.diff.append(side + name + " " + std::to_string(row) + "\n");
   }

@@ -37,7 +37,7 @@ struct Argument {
 
 /// The places that hold the string. Those on the stack count from where the stack pointer was at the start.
 struct Holders {
-  std::set<Cell> places;
+  CellSet places;
   std::int64_t stack_pointer = 0;
 
   [[nodiscard]] Cell fixed(Cell place) const {
@@ -116,7 +116,8 @@ class StringFollower::Trail {
     const Effects effects = effects_at(index);
     if (effects.is_partial) return;
     if (effects.moves.size() != 1 || effects.moves.front().from.type != source) return note(Use::data, "is read");
-    Holders holders{{{source}}};
+    Holders holders;
+    holders.places.insert({source});
     move_values(effects, holders);
     holders.places.erase({source});
     run(index + 1, std::move(holders));
@@ -164,7 +165,7 @@ class StringFollower::Trail {
   }
 
   void run(std::size_t first, Holders start) {
-    std::map<std::size_t, std::set<Cell>> seen;
+    std::unordered_map<std::size_t, CellSet> seen;
     std::vector<std::pair<std::size_t, Holders>> ahead{{first, std::move(start)}};
     for (std::size_t steps = 0; !ahead.empty(); ++steps) {
       auto [index, holders] = std::move(ahead.back());
@@ -175,7 +176,7 @@ class StringFollower::Trail {
       if (steps > most_steps_of_a_trail || holders.places.size() > most_places)
         return note(Use::data, "is lost sight of");
       spend(1);
-      seen[index].insert(holders.places.begin(), holders.places.end());
+      for (const Cell place : holders.places) seen[index].insert(place);
       for (const std::size_t next : step(index, holders)) ahead.emplace_back(next, holders);
     }
     // What goes onto the stack and is never fetched is read through a pointer, as variable arguments are.
@@ -188,7 +189,7 @@ class StringFollower::Trail {
   }
 
   /// Returns the instructions that can come next.
-  std::vector<std::size_t> step(std::size_t index, Holders& holders) {
+  llvm::SmallVector<std::size_t, 2> step(std::size_t index, Holders& holders) {
     const Effects& effects = effects_at(index);
     switch (effects.flow) {
       case Flow::next: move_values(effects, holders); return {index + 1};
@@ -199,7 +200,7 @@ class StringFollower::Trail {
         return {};
       default: break;
     }
-    std::vector<std::size_t> next;
+    llvm::SmallVector<std::size_t, 2> next;
     if (effects.flow == Flow::branch) next.push_back(index + 1);
     const std::span<const Reference> references = code_.references(index);
     const std::optional<std::uint64_t> target = callee_of(binary_, references).address;
@@ -236,7 +237,7 @@ class StringFollower::Trail {
       }
     }
     holders.stack_pointer += effects.stack_after;
-    std::erase_if(holders.places, [&](Cell place) { return is_among(place, effects.overwritten); });
+    holders.places.erase_if([&](Cell place) { return is_among(place, effects.overwritten); });
   }
 
   [[nodiscard]] Known spelt_at(std::size_t index) const {
@@ -333,10 +334,12 @@ class StringFollower::Trail {
 
   /// Tells whether the string is returned.
   bool pass_to_own_function(const Callee& callee, Holders holders, const std::string& key) {
-    const Handover handover{*callee.address, level_, holders.places, holders.stack_pointer, sort_of(text_)};
+    if (!sort_) sort_ = sort_of(text_);
+    const Handover handover{*callee.address, level_, holders.places, holders.stack_pointer, *sort_};
     auto known = follower_.fates_.find(handover);
     if (known == follower_.fates_.end()) {
       Trail inner(follower_, scanned_function_at(binary_, *callee.address), text_, level_ + 1);
+      inner.sort_ = sort_;
       for (const Cell place : holders.places) {
         if (place.type != Type::reg) inner.stored_.insert(place);
       }
@@ -389,7 +392,7 @@ class StringFollower::Trail {
     } else {
       note(Use::data, "is passed to " + callee_title(callee), key_from(arguments));
     }
-    std::erase_if(holders.places, [this](Cell place) { return is_among(place, ~convention_.kept_by_calls); });
+    holders.places.erase_if([this](Cell place) { return is_among(place, ~convention_.kept_by_calls); });
     if (is_returned) holders.places.insert({Type::reg, convention_.result_register});
     return !never_returns(callee.symbol);
   }
@@ -401,11 +404,12 @@ class StringFollower::Trail {
   Entered& entered_;
   const Instructions& code_;
   std::string_view text_;
+  std::optional<std::string_view> sort_;  ///< of `text_`, once that is needed
   int level_;
   std::optional<Usage> usage_;
   bool is_returned_ = false;
-  std::set<Cell> stored_;
-  std::set<Cell> fetched_;
+  CellSet stored_;
+  CellSet fetched_;
   std::optional<std::size_t> list_call_;  ///< to a function that takes a va_list
 };
 

@@ -5,11 +5,11 @@
 // Wherever the trail is lost, as when the address is stored or goes to an unknown function, the string is `data`.
 
 #include <map>
-#include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "compare/code/binary.h"
+#include "compare/code/cell_set.h"
 #include "compare/code/instructions.h"
 #include "formats/code/effects.h"
 #include "model/use.h"
@@ -57,7 +57,7 @@ class StringFollower {
 
   /// All that decides what a callee does with a string: where it is entered and how deep, the places that hold the
   /// string, the stack pointer, and what sort of string it is.
-  using Handover = std::tuple<std::uint64_t, int, std::set<Cell>, std::int64_t, std::string_view>;
+  using Handover = std::tuple<std::uint64_t, int, CellSet, std::int64_t, std::string_view>;
   struct Fate {
     std::optional<Usage> usage;
     bool is_returned = false;

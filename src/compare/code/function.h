@@ -75,6 +75,15 @@ class Starts {
     return offset / word_bits < words_.size() && (words_[offset / word_bits] >> offset % word_bits & 1U) != 0;
   }
   [[nodiscard]] std::vector<std::uint32_t> list() const;
+  /// Cuts the bytes of the function, or its shape, and calls `visit` with the offset and bytes of each instruction,
+  /// last first.
+  template <typename Visit>
+  void for_each_in(std::string_view code, Visit visit) const {
+    for (const std::vector<std::uint32_t> offsets = list(); const std::uint32_t start : offsets | std::views::reverse) {
+      visit(start, code.substr(start));
+      code = code.substr(0, start);
+    }
+  }
 
   friend bool operator==(const Starts&, const Starts&) = default;
 

@@ -72,15 +72,11 @@ using Counts = std::map<std::string_view, std::size_t>;
 
 void count_extensions(const Program& program, const Function& function, Counts& counts) {
   if (function.is_data) return;
-  std::string_view code = function.bytes;
-  for (const std::vector<std::uint32_t> starts = function.starts.list();
-       const std::uint32_t start : starts | std::views::reverse) {
-    const std::string_view instruction = code.substr(start);
-    code.remove_suffix(instruction.size());
+  function.starts.for_each_in(function.bytes, [&](std::uint32_t start, std::string_view instruction) {
     const std::string_view name = program.machine == Machine::x86 ? x86_extension(instruction, program.word_size == 8)
                                                                   : arm64_extension(instruction);
     if (!name.empty() && !std::ranges::binary_search(function.data_starts, start)) ++counts[name];
-  }
+  });
 }
 
 std::optional<std::string> extensions_only_in(const Counts& side, const Counts& other) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compare/code/similar_functions.h"
 #include "compare/scope.h"
 #include "diff/sequence_diff.h"
 #include "io/tasks.h"
@@ -30,43 +31,6 @@ std::size_t signature(const Binary& binary, const Function& function) {
     }
   }
   return hash;
-}
-
-/// A sorted list for each of the functions, which is empty if it has a partner.
-std::vector<std::vector<std::size_t>> instruction_hashes(std::span<const Function> functions) {
-  std::vector<std::vector<std::size_t>> all;
-  all.reserve(functions.size());
-  for (const Function& function : functions) {
-    std::vector<std::size_t>& hashes = all.emplace_back();
-    if (function.partner != nullptr) continue;
-    const std::string shape = function.shape();
-    std::vector<std::uint32_t> bounds = function.starts.list();
-    bounds.push_back(shape.size());
-    hashes.resize(bounds.size() - 1);
-    for (std::size_t i = 0; i < hashes.size(); ++i)
-      hashes[i] = hash_of(std::string_view(shape).substr(bounds[i], bounds[i + 1] - bounds[i]));
-    std::ranges::sort(hashes);
-  }
-  return all;
-}
-
-constexpr double least_similarity = 0.3;
-
-/// The share of their instructions that two functions have in common, if that is `shared` many.
-double similarity(std::size_t shared, const Function& left, const Function& right) {
-  return 2.0 * static_cast<double>(shared) / static_cast<double>(left.starts.size() + right.starts.size() + 1);
-}
-
-std::size_t count_shared(std::span<const std::size_t> left, std::span<const std::size_t> right) {
-  std::size_t shared = 0;
-  for (std::size_t a = 0, b = 0; a < left.size() && b < right.size();) {
-    const std::size_t mine = left[a];
-    const std::size_t other = right[b];
-    shared += static_cast<std::size_t>(mine == other);
-    a += static_cast<std::size_t>(mine <= other);
-    b += static_cast<std::size_t>(other <= mine);
-  }
-  return shared;
 }
 
 /// What pairs two functions, if they have it. It is a hash, since a wrong pair can only show as a change.
@@ -218,20 +182,7 @@ class FunctionPairing {
       return;
     }
     if (left.empty() || right.empty() || left.size() * right.size() > most_similarity_tests) return;
-    Sides<std::vector<std::vector<std::size_t>>> hashes;
-    run_both([&] { hashes.left = instruction_hashes(left); }, [&] { hashes.right = instruction_hashes(right); });
-    std::vector<std::tuple<double, Function*, Function*>> candidates;
-    for (std::size_t a = 0; a < left.size(); ++a) {
-      deadline_.check();
-      for (std::size_t b = 0; b < right.size(); ++b) {
-        const std::size_t most_shared = std::min(left[a].starts.size(), right[b].starts.size());
-        if (!may_pair(left[a], right[b]) || similarity(most_shared, left[a], right[b]) < least_similarity) continue;
-        const double share = similarity(count_shared(hashes.left[a], hashes.right[b]), left[a], right[b]);
-        if (share >= least_similarity) candidates.emplace_back(-share, &left[a], &right[b]);
-      }
-    }
-    std::ranges::sort(candidates);
-    for (const auto& [negated, a, b] : candidates) {
+    for (const auto [a, b] : similar_functions(left, right, may_pair, deadline_)) {
       if (may_pair(*a, *b)) pair(*a, *b);
     }
   }

@@ -54,6 +54,11 @@ bool has_code(const Program& program) {
   return std::ranges::count(program.sections, Role::code, &LoadedSection::role) != 0;
 }
 
+/// Each stage reads other sections, so the pages of a mapped program are given back in between.
+void release_pages(const Binary& binary) {
+  for (const LoadedSection& section : binary.program.sections) section.bytes.release();
+}
+
 /// Two functions that stand the other way round on the right, if there are any.
 std::optional<Change> find_reordering(const Binary& left) {
   const Function* previous = nullptr;
@@ -91,13 +96,21 @@ class ProgramComparison {
     const std::vector<Sides<const Function*>> changed = changed_functions();
     Difference functions = changes_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Change>());
     if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
-    run_both([&] { add_remainder(changed, fold); },
-             [&] { functions.children = function_diffs(changed, *places_, scope_); });
+    Difference instruction_sets;
+    TaskGroup tasks;
+    tasks.run([&] { functions.children = function_diffs(changed, *places_, scope_); });
+    tasks.run(
+        [&] { instruction_sets = changes_node("instruction sets", instruction_set_marks(left_.program, changed)); });
+    if (fold) add_remainder(changed);
+    tasks.wait();
+    release_pages(left_);
+    release_pages(right_);
     // This may scan further functions, so nothing else runs beside it.
     if (fold && scope_.options.reads_lines) {
       read_changed_strings({&left_, &right_}, pieces_, remainder_.nodes,
                            changed.empty() ? Effort::full : Effort::slight, scope_.options.deadline);
     }
+    remainder_.nodes.insert(remainder_.nodes.begin(), std::move(instruction_sets));
     remainder_.nodes.insert(remainder_.nodes.begin(), std::move(functions));
     return std::move(remainder_.nodes);
   }
@@ -106,9 +119,7 @@ class ProgramComparison {
 
  private:
   /// All but the functions.
-  void add_remainder(const std::vector<Sides<const Function*>>& changed, bool fold) {
-    remainder_.nodes.push_back(changes_node("instruction sets", instruction_set_marks(left_.program, changed)));
-    if (!fold) return;
+  void add_remainder(const std::vector<Sides<const Function*>>& changed) {
     if (changed.empty()) {
       add_doubtful_functions();
       remainder_.nodes.push_back(changes_node("numbers that may be addresses", stale_guesses(*places_)));
@@ -173,6 +184,7 @@ class ProgramComparison {
   bool match_with(const std::function<bool(const Function&)>& worth_scanning) {
     const Deadline& deadline = scope_.options.deadline;
     const auto prepare = [&](Binary& binary) {
+      release_pages(binary);
       scan_functions(binary, worth_scanning, deadline);
       find_pointers(binary);
     };

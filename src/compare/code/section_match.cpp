@@ -105,12 +105,16 @@ SectionMatch::SectionMatch(const Correspondence& places, const LoadedSection& le
 
 bool SectionMatch::vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
   if (moved_whole_ && !bytes_differ_) return false;
-  const auto [entry, is_new] = votes_.try_emplace({a, b}, 0);
+  const AddressPair anchor{a, b};
+  const std::size_t number =
+      vote_numbers_.add(a * 31 + b, [&](std::size_t known) { return votes_[known].anchor == anchor; });
+  const bool is_new = number == votes_.size();
+  std::size_t& count = (is_new ? votes_.emplace_back(Vote{anchor}) : votes_[number]).count;
   has_news_ = true;
-  if (weight == sure || (is_new ? looks_alike(a, b) : entry->second > 0)) entry->second += weight;
+  if (weight == sure || (is_new ? looks_alike(a, b) : count > 0)) count += weight;
   // A short shift can pass for an edit in place, until something is found again at its new address.
-  if (entry->second > 0 && a - left_.section.address != b - right_.section.address) moved_whole_ = false;
-  return is_new && entry->second > 0 && !moved_whole_;
+  if (count > 0 && a - left_.section.address != b - right_.section.address) moved_whole_ = false;
+  return is_new && count > 0 && !moved_whole_;
 }
 
 void SectionMatch::add_string(const SizedString& string) {
@@ -129,34 +133,42 @@ void SectionMatch::excuse_lengths(const std::vector<AddressPair>& words) {
   right_.all_cleared = Bytes(std::move(bytes));
 }
 
-SectionMatch::Anchors SectionMatch::best_anchors() const {
+SectionMatch::Anchors SectionMatch::best_anchors(std::span<const Vote> votes) const {
   Sides<std::map<std::uint64_t, std::uint64_t>> strings;
   for (const auto& [start, sizes] : sized_) {
     strings.left[start.first] = start.first + sizes.rbegin()->first;
     strings.right[start.second] = start.second + sizes.rbegin()->second;
   }
   std::vector<std::pair<std::size_t, AddressPair>> ranked;
-  for (const auto& [anchor, count] : votes_) {
+  for (const auto& [anchor, count] : votes) {
     // The start of a changed string is a cut even if nothing moved, since no NUL need tell where it is.
     if (count > 0 && (!moved_whole_ || sized_.contains(anchor)) && !cuts_through(strings.left, anchor.first) &&
         !cuts_through(strings.right, anchor.second))
       ranked.emplace_back(count, anchor);
   }
   std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::size_t, AddressPair>::first);
-  Anchors anchors{{left_.section.end(), right_.section.end()}};
-  std::set<std::uint64_t> right_cuts{right_.section.end()};
+  ranked.insert(ranked.begin(), {sure, {left_.section.end(), right_.section.end()}});
+  Anchors anchors;
+  Sides<Numbering> cuts{Numbering(ranked.size()), Numbering(ranked.size())};
   for (const auto& [count, anchor] : ranked) {
-    if (!right_cuts.contains(anchor.second) && anchors.insert(anchor).second) right_cuts.insert(anchor.second);
+    const auto shares_left = [&, a = anchor.first](std::size_t known) { return anchors[known].first == a; };
+    const auto shares_right = [&, b = anchor.second](std::size_t known) { return anchors[known].second == b; };
+    if (cuts.left.find(anchor.first, shares_left) || cuts.right.find(anchor.second, shares_right)) continue;
+    cuts.left.add(anchor.first, shares_left);
+    cuts.right.add(anchor.second, shares_right);
+    anchors.push_back(anchor);
   }
+  std::ranges::sort(anchors);
   return anchors;
 }
 
-SectionMatch::Spares SectionMatch::find_spares(const Anchors& anchors,
-                                               const std::set<std::uint64_t>& right_cuts) const {
+SectionMatch::Spares SectionMatch::find_spares(std::span<const Vote> votes, const Anchors& anchors,
+                                               std::span<const std::uint64_t> right_cuts) const {
   Spares spares;
-  for (const auto& [anchor, count] : votes_) {
+  for (const auto& [anchor, count] : votes) {
     const auto [a, b] = anchor;
-    const Sides<bool> is_cut{anchors.contains(a), right_cuts.contains(b)};
+    const Sides<bool> is_cut{std::ranges::binary_search(anchors, a, {}, &AddressPair::first),
+                             std::ranges::binary_search(right_cuts, b)};
     if ((is_cut.left && is_cut.right) || places_.left.string_at(a).value_or("").empty() ||
         places_.right.string_at(b).value_or("").empty())
       continue;
@@ -171,10 +183,14 @@ SectionMatch::Spares SectionMatch::find_spares(const Anchors& anchors,
 void SectionMatch::match() {
   if (!std::exchange(has_news_, false)) return;
   DataFindings& out = findings_ = {};
-  const Anchors anchors = best_anchors();
-  std::set<std::uint64_t> right_cuts;
-  for (const auto& [a, b] : anchors) right_cuts.insert(b);
-  const Spares spares = moved_whole_ ? Spares() : find_spares(anchors, right_cuts);
+  std::vector<Vote> votes = votes_;
+  std::ranges::stable_sort(votes, {}, &Vote::anchor);
+  const Anchors anchors = best_anchors(votes);
+  std::vector<std::uint64_t> right_cuts;
+  right_cuts.reserve(anchors.size());
+  for (const auto& [a, b] : anchors) right_cuts.push_back(b);
+  std::ranges::stable_sort(right_cuts);
+  const Spares spares = moved_whole_ ? Spares() : find_spares(votes, anchors, right_cuts);
 
   for (const auto& [start, sizes] : sized_) {
     for (const auto& [a, b] : sizes) {
@@ -190,8 +206,9 @@ void SectionMatch::match() {
   for_each_index(parts.size(), [&](std::size_t part) {
     for (std::size_t i = part * pieces_per_task; i < std::min(anchors.size(), (part + 1) * pieces_per_task); ++i) {
       const auto [a, b] = starts[i];
-      match_piece({a, b}, {starts[i + 1].first, *(i == 0 ? right_cuts.begin() : right_cuts.upper_bound(b))}, spares,
-                  parts[part]);
+      match_piece({a, b},
+                  {starts[i + 1].first, *(i == 0 ? right_cuts.begin() : std::ranges::upper_bound(right_cuts, b))},
+                  spares, parts[part]);
     }
   });
   for (DataFindings& part : parts) {

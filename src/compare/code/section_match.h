@@ -4,8 +4,10 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 #include "compare/code/match_data.h"
+#include "diff/numbering.h"
 
 namespace diffcause {
 
@@ -56,13 +58,19 @@ class SectionMatch {
   [[nodiscard]] const DataFindings& findings() const { return findings_; }
 
  private:
-  using Anchors = std::map<std::uint64_t, std::uint64_t>;
+  struct Vote {
+    AddressPair anchor;
+    std::size_t count = 0;
+  };
+  /// In order.
+  using Anchors = std::vector<AddressPair>;
   /// For a string that has a place of its own, where the other side finds its like: inside another string, or at one
   /// that stands for something else too.
   using Spares = Sides<std::multimap<std::uint64_t, std::uint64_t>>;
 
-  [[nodiscard]] Anchors best_anchors() const;
-  [[nodiscard]] Spares find_spares(const Anchors& anchors, const std::set<std::uint64_t>& right_cuts) const;
+  [[nodiscard]] Anchors best_anchors(std::span<const Vote> votes) const;
+  [[nodiscard]] Spares find_spares(std::span<const Vote> votes, const Anchors& anchors,
+                                   std::span<const std::uint64_t> right_cuts) const;
   bool looks_alike(std::uint64_t a, std::uint64_t b);
   void match_piece(Sides<std::uint64_t> start, Sides<std::uint64_t> end, const Spares& spares, DataFindings& out) const;
   bool match_strings(Sides<std::uint64_t> start, const Sides<Bytes>& bytes, const Spares& spares,
@@ -78,7 +86,8 @@ class SectionMatch {
   bool is_reordered_;
   bool bytes_differ_;
   bool moved_whole_ = false;
-  std::map<AddressPair, std::size_t> votes_;
+  std::vector<Vote> votes_;
+  Numbering vote_numbers_{0};
   /// Each start can have several lengths, as a folder does that begins a path.
   std::map<AddressPair, std::set<AddressPair>> sized_;
   std::size_t string_searches_ = 0;

@@ -16,6 +16,8 @@ namespace diffcause {
 namespace {
 
 constexpr std::uint64_t widest_margin = 4 * kibibyte;
+// On x86 a distance counts from the end of its instruction, which up to four more bytes put off.
+constexpr std::uint64_t slack = 4;
 constexpr std::uint64_t most_lines = 1'000'000;
 
 /// The bytes between two NULs that a range touches, as far as they can be text, by their address.
@@ -56,7 +58,10 @@ struct Mention {
 class MentionFinder {
  public:
   MentionFinder(Binary& binary, const Strings& strings, Effort effort)
-      : binary_(binary), strings_(strings), follower_(binary, effort) {
+      : binary_(binary),
+        strings_(strings),
+        follower_(binary, effort),
+        strings_span_{strings.begin()->first, strings.rbegin()->first + strings.rbegin()->second.size()} {
     for (const auto& [address, text] : strings) {
       if (const Landmark* object = binary.object_at(address)) symbols_.emplace(object->name, object->address);
     }
@@ -73,6 +78,7 @@ class MentionFinder {
       if (mentions_[*pointer->target].record_end == 0) add_plain_pointer(*pointer, *pointer->target);
     }
     if (!can_scan(binary_.program.machine)) return std::move(mentions_);
+    if (!pointers_.empty()) pointers_span_ = {pointers_.begin()->first, pointers_.rbegin()->first + 1};
     for_each_index(binary_.functions.size(), [&](std::size_t i) {
       deadline.check();
       Function& function = binary_.functions[i];
@@ -100,20 +106,18 @@ class MentionFinder {
     return named != symbols_.end() ? named->second : fixup.target;
   }
 
+  /// Rules out most addresses without a search.
+  [[nodiscard]] bool is_close(std::uint64_t target) const {
+    return target + slack - strings_span_.begin < strings_span_.size() + slack ||
+           target + slack - pointers_span_.begin < pointers_span_.size() + slack;
+  }
+
   /// In linked x86-64 code, four bytes spell each address, which is far quicker to look for than to decode.
   [[nodiscard]] bool may_refer(const Function& function) const {
     const Program& program = binary_.program;
     if (program.machine != Machine::x86 || program.word_size != 8 || std::endian::native != std::endian::little ||
         !binary_.fixups_in(function.address, function.end()).empty())
       return true;
-    // A distance counts from the end of its instruction, which up to four more bytes put off.
-    constexpr std::uint64_t slack = 4;
-    const Range strings{strings_.begin()->first, strings_.rbegin()->first + strings_.rbegin()->second.size()};
-    const Range pointers = pointers_.empty() ? Range() : Range{pointers_.begin()->first, pointers_.rbegin()->first + 1};
-    const auto is_close = [=](std::uint64_t target) {
-      return target + slack - strings.begin < strings.size() + slack ||
-             target + slack - pointers.begin < pointers.size() + slack;
-    };
     const auto is_wanted = [&](std::uint64_t target) {
       const auto string = strings_.lower_bound(target);
       const auto pointer = pointers_.lower_bound(target);
@@ -179,7 +183,7 @@ class MentionFinder {
   void add_reference(const Function& function, const Reference& reference) {
     const bool is_named = reference.fixup != nullptr && !reference.fixup->symbol.empty();
     std::optional<std::uint64_t> target = is_named ? target_of(*reference.fixup) : reference.target;
-    if (!target || function.contains(*target)) return;
+    if (!target || !is_close(*target) || function.contains(*target)) return;
     const auto pointer = pointers_.find(*target);
     if (pointer != pointers_.end()) target = pointer->second;
     if (const std::string_view text = target ? text_at(*target) : ""; !text.empty()) {
@@ -191,6 +195,8 @@ class MentionFinder {
   Binary& binary_;
   const Strings& strings_;
   StringFollower follower_;
+  Range strings_span_;  ///< from the first to the last
+  Range pointers_span_;
   std::unordered_map<std::string_view, std::uint64_t> symbols_;
   /// By their addresses, with the string that each leads to, unless its use is settled.
   std::map<std::uint64_t, std::optional<std::uint64_t>> pointers_;

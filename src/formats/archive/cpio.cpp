@@ -233,7 +233,13 @@ class ArchiveReader {
   bool ended_ = false;
 };
 
+std::uint64_t size_of_next_entry(StreamReader& input) {
+  const std::optional<Header> header = parse_header(input.peek(largest_header));
+  return header ? align_up(header->size + header->name_size, header->alignment) + header->status.size : 0;
+}
+
 void describe(const File& file, StreamReader& input, Description& out) {
+  out.read_on = [&input] { return input.gather([&input] { return size_of_next_entry(input); }); };
   out.next_member = [reader = ArchiveReader(file, input, out)]() mutable { return reader.next(); };
 }
 

@@ -191,6 +191,23 @@ class ArchiveReader {
   std::string consumed_;
 };
 
+/// The headers and data of the next entry, if that is a plain file; else 0. This is only a forecast, so nothing is
+/// checked.
+std::uint64_t size_of_next_file(StreamReader& input) {
+  constexpr std::size_t longest_headers = 64 * kibibyte;
+  for (std::size_t end = block_size; end < longest_headers; end += block_size) {
+    const Bytes block = input.peek(end).clamp(end - block_size, block_size);
+    if (block.size() < block_size) break;
+    const std::uint64_t size =
+        std::max<std::int64_t>(parse_number(block.view().substr(at::size.offset, at::size.size)), 0);
+    const char type = block.view()[at::type.offset];
+    if (type == '0' || type == '\0') return end + size;
+    if ("xXLK"sv.find(type) == std::string_view::npos) break;
+    end += align_up(std::min<std::uint64_t>(size, longest_headers), block_size);
+  }
+  return 0;
+}
+
 bool recognises(const File& file) { return Header::is_valid(file.bytes.view().substr(0, block_size)); }
 
 /// Version 7 has no signature, only a short checksum.
@@ -210,6 +227,7 @@ void describe(const File& file, StreamReader& input, Description& out) {
   const bool is_for_dpkg = container == "deb" && file.name.starts_with("data.tar");
   const bool is_for_apk = container == "alpine" && file.name == "data.tar";
   out.unpacking = {.needs_folders_first = is_for_dpkg, .keeps_owners = is_for_dpkg || is_for_apk || container == "oci"};
+  out.read_on = [&input] { return input.gather([&input] { return size_of_next_file(input); }); };
   out.next_member = [reader = ArchiveReader(input, file.workspace, out, is_for_dpkg, container == "oci"),
                      holds_signatures = container == "alpine" && file.name == "signature.tar",
                      is_for_conda = container == "zip" && file.name.starts_with("pkg-")]() mutable {

@@ -32,13 +32,13 @@ Scanner scanner_for(Machine machine) {
 /// Only the spellings that tools write: any other no-op is somebody's change.
 bool is_x86_filler(std::string_view instruction, bool is_32_bit) {
   constexpr auto fillers =
-      std::to_array({"\x90"sv, "\xcc"sv, "\x0f\x1f\0"sv, "\x0f\x1f\x40\0"sv, "\x0f\x1f\x44\0\0"sv,
-                     "\x0f\x1f\x80\0\0\0\0"sv, "\x0f\x1f\x84\0\0\0\0\0"sv, "\x2e\x0f\x1f\x84\0\0\0\0\0"sv});
+      std::to_array({"\x0f\x1f\0"sv, "\x0f\x1f\x40\0"sv, "\x0f\x1f\x44\0\0"sv, "\x0f\x1f\x80\0\0\0\0"sv,
+                     "\x0f\x1f\x84\0\0\0\0\0"sv, "\x2e\x0f\x1f\x84\0\0\0\0\0"sv});
   constexpr auto old_fillers =
       std::to_array({"\x8d\x76\0"sv, "\x8d\x74\x26\0"sv, "\x8d\xb6\0\0\0\0"sv, "\x8d\xb4\x26\0\0\0\0"sv,
                      "\x8d\xbc\x27\0\0\0\0"sv, "\x2e\x8d\x74\x26\0"sv, "\x2e\x8d\xb4\x26\0\0\0\0"sv});
-  if (instruction.size() == 1) return instruction.front() == '\x90' || instruction.front() == '\xcc';
   instruction.remove_prefix(std::min(instruction.find_first_not_of('\x66'), instruction.size()));
+  if (instruction.size() == 1) return instruction.front() == '\x90' || instruction.front() == '\xcc';
   return std::ranges::find(fillers, instruction) != fillers.end() ||
          (is_32_bit && std::ranges::count(old_fillers, instruction) != 0);
 }

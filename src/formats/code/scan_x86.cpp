@@ -153,42 +153,45 @@ void scan_x86(const Code& code, Scan& out) {
   const bool is_64_bit = program.word_size == 8;
   const std::uint64_t address_bits = is_64_bit ? UINT64_MAX : UINT32_MAX;
   const bool is_relative = code.address - program.relative_code.begin < program.relative_code.size();
-  const auto add = [&out](std::size_t start, const X86Layout::Number& number, std::uint64_t target, Operand::Use use) {
+  const std::span<const unsigned char> bytes = code.bytes.unsigned_view();
+  const auto value_of = [bytes](std::size_t start, X86Layout::Number number) {
+    return sign_extend(first_word(bytes.subspan(start + number.offset)), 8 * number.size);
+  };
+  const auto add = [&out](std::size_t start, X86Layout::Number number, std::uint64_t target, Operand::Use use) {
     out.operands.push_back(field(start + number.offset, 8 * number.size, target, use));
   };
-  const auto add_if_address = [&](std::size_t start, const X86Layout::Number& number) {
-    const std::uint64_t target = number.value & address_bits;
+  const bool spells_addresses = program.is_fixed && !is_relative;
+  const auto add_if_address = [&](std::size_t start, X86Layout::Number number) {
+    const std::uint64_t target = value_of(start, number) & address_bits;
     // Start-up code also refers to the end of a section.
-    if (number.size != 0 && program.is_fixed && !is_relative &&
-        (program.section_at(target) != nullptr || program.section_at(target - 1) != nullptr))
+    if (program.section_at(target) != nullptr || program.section_at(target - 1) != nullptr)
       add(start, number, target, Operand::Use::data);
   };
 
   const ZydisDecoder decoder = x86_decoder(is_64_bit);
-  const std::span<const unsigned char> bytes = code.bytes.unsigned_view();
   out.starts.reserve(bytes.size() / 2);
   out.operands.reserve(bytes.size() / 8);
-  for (std::size_t offset = 0; offset < bytes.size();) {
+  for (std::uint32_t offset = 0; offset < bytes.size();) {
     out.starts.push_back(offset);
-    std::optional<X86Layout> layout = is_64_bit ? common_layout(bytes.subspan(offset)) : std::nullopt;
-    if (!layout) layout = decoded_layout(decoder, bytes.subspan(offset));
-    if (!layout) {
+    X86Layout layout = is_64_bit ? common_layout(bytes.subspan(offset)) : X86Layout();
+    if (layout.length == 0) layout = decoded_layout(decoder, bytes.subspan(offset));
+    if (layout.length == 0) {
       out.data_starts.push_back(offset++);
       continue;
     }
-    const std::uint64_t next = code.address + offset + layout->length;
-    if (layout->counts_from_rip) {
-      add(offset, layout->displacement, next + layout->displacement.value, Operand::Use::data);
-    } else {
-      add_if_address(offset, layout->displacement);
+    const std::uint64_t next = code.address + offset + layout.length;
+    if (layout.counts_from_rip) {
+      add(offset, layout.displacement, next + value_of(offset, layout.displacement), Operand::Use::data);
+    } else if (spells_addresses && layout.displacement.size != 0) {
+      add_if_address(offset, layout.displacement);
     }
-    if (layout->jumps) {
-      add(offset, layout->immediate, (next + layout->immediate.value) & address_bits,
-          layout->calls ? Operand::Use::call : Operand::Use::jump);
-    } else {
-      add_if_address(offset, layout->immediate);
+    if (layout.jumps) {
+      add(offset, layout.immediate, (next + value_of(offset, layout.immediate)) & address_bits,
+          layout.calls ? Operand::Use::call : Operand::Use::jump);
+    } else if (spells_addresses && layout.immediate.size != 0) {
+      add_if_address(offset, layout.immediate);
     }
-    offset += layout->length;
+    offset += layout.length;
   }
   if (!is_64_bit && program.global_pointer) add_got_operands(code, decoder, *program.global_pointer, out);
 }

@@ -38,10 +38,8 @@ char form_in_group(unsigned opcode, unsigned modrm) {
   }
 }
 
-X86Layout::Number number_at(std::span<const unsigned char> bytes, std::size_t offset, std::size_t size) {
-  std::uint64_t value = 0;
-  for (std::size_t i = size; i-- > 0;) value = value << 8U | bytes[offset + i];
-  return {static_cast<std::uint8_t>(offset), static_cast<std::uint8_t>(size), sign_extend(value, 8 * size)};
+X86Layout::Number number_at(std::size_t offset, std::size_t size) {
+  return {static_cast<std::uint8_t>(offset), static_cast<std::uint8_t>(size)};
 }
 
 /// Returns where the operand that starts with the ModRM byte at `at` ends.
@@ -53,7 +51,7 @@ std::size_t read_operand(std::span<const unsigned char> bytes, std::size_t at, X
   if (mode == 3) return at;
   const unsigned base = place == has_sib ? bits(bytes[at++], 0, 3) : place;
   if (mode == 1 || (mode == 0 && base != has_no_base)) return at + mode;
-  layout.displacement = number_at(bytes, at, 4);
+  layout.displacement = number_at(at, 4);
   layout.counts_from_rip = mode == 0 && place == has_no_base;
   return at + 4;
 }
@@ -68,31 +66,29 @@ ZydisDecoder x86_decoder(bool is_64_bit) {
   return decoder;
 }
 
-std::optional<X86Layout> decoded_layout(const ZydisDecoder& decoder, std::span<const unsigned char> bytes) {
+X86Layout decoded_layout(const ZydisDecoder& decoder, std::span<const unsigned char> bytes) {
   ZydisDecodedInstruction instruction;
   if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes.data(), bytes.size(), &instruction)))
-    return std::nullopt;
+    return {};
   const auto& raw = instruction.raw;
   X86Layout layout{.length = instruction.length, .jumps = raw.imm[0].is_relative != 0};
   layout.calls = layout.jumps && instruction.mnemonic == ZYDIS_MNEMONIC_CALL;
   if (raw.disp.size >= 32) {
-    layout.displacement = {raw.disp.offset, static_cast<std::uint8_t>(raw.disp.size / 8),
-                           static_cast<std::uint64_t>(raw.disp.value)};
+    layout.displacement = number_at(raw.disp.offset, raw.disp.size / 8);
     layout.counts_from_rip = instruction.machine_mode == ZYDIS_MACHINE_MODE_LONG_64 && raw.modrm.offset != 0 &&
                              raw.modrm.mod == 0 && raw.modrm.rm == 5;
   }
-  if (layout.jumps || raw.imm[0].size >= 32)
-    layout.immediate = {raw.imm[0].offset, static_cast<std::uint8_t>(raw.imm[0].size / 8), raw.imm[0].value.u};
+  if (layout.jumps || raw.imm[0].size >= 32) layout.immediate = number_at(raw.imm[0].offset, raw.imm[0].size / 8);
   return layout;
 }
 
-std::optional<X86Layout> common_layout(std::span<const unsigned char> bytes) {
+X86Layout common_layout(std::span<const unsigned char> bytes) {
   constexpr std::size_t longest = 16;
   if (bytes.size() < longest) {
     std::array<unsigned char, longest> padded{};
     std::ranges::copy(bytes, padded.begin());
-    const std::optional<X86Layout> layout = common_layout(padded);
-    return layout && layout->length <= bytes.size() ? layout : std::nullopt;
+    const X86Layout layout = common_layout(padded);
+    return layout.length <= bytes.size() ? layout : X86Layout();
   }
   const bool is_narrow = bytes[0] == 0x66;
   std::size_t at = is_narrow ? 1 : 0;
@@ -105,14 +101,14 @@ std::optional<X86Layout> common_layout(std::span<const unsigned char> bytes) {
   if (form == 'G') form = form_in_group(opcode, bytes[at]);
 
   X86Layout layout{.jumps = form == 'j' || form == 'l', .calls = opcode == 0xe8};
-  if (form == '.' || (layout.jumps && is_narrow)) return std::nullopt;
+  if (form == '.' || (layout.jumps && is_narrow)) return {};
   if (form <= 'Z') at = read_operand(bytes, at, layout);
   const std::size_t size = form == 'n' || form == 'N'                  ? 0
                            : form == 'b' || form == 'B' || form == 'j' ? 1
                            : form == 'v' && is_wide                    ? 8
                            : is_narrow && !is_wide                     ? 2
                                                                        : 4;
-  if (layout.jumps || size >= 4) layout.immediate = number_at(bytes, at, size);
+  if (layout.jumps || size >= 4) layout.immediate = number_at(at, size);
   layout.length = static_cast<std::uint8_t>(at + size);
   return layout;
 }

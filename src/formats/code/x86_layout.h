@@ -5,23 +5,25 @@
 // knows the few that compilers write nearly all the time, and is several times faster again.
 
 #include <Zydis/Zydis.h>
+#include <endian.h>
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <cstring>
 #include <span>
 
 namespace diffcause {
 
+/// It fits into a register. To return a larger one took as long as to work it out.
 struct X86Layout {
   struct Number {
     std::uint8_t offset = 0;
     std::uint8_t size = 0;  ///< in bytes; 0 if there is none
-    std::uint64_t value = 0;
 
     friend bool operator==(const Number&, const Number&) = default;
   };
 
-  std::uint8_t length = 0;
+  std::uint8_t length = 0;  ///< 0 if no instruction was read
   /// These two count only if they can be an address or a distance, so not with fewer than 32 bits unless they jump.
   Number displacement;
   Number immediate;
@@ -32,12 +34,24 @@ struct X86Layout {
   friend bool operator==(const X86Layout&, const X86Layout&) = default;
 };
 
+/// Up to eight bytes as a number, with the first one lowest.
+inline std::uint64_t first_word(std::span<const unsigned char> bytes) {
+  std::uint64_t word = 0;
+  // With a constant size, the copy is a single load.
+  if (bytes.size() >= sizeof word) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+  } else {
+    std::ranges::copy(std::as_bytes(bytes), std::as_writable_bytes(std::span(&word, 1)).begin());
+  }
+  return le64toh(word);
+}
+
 ZydisDecoder x86_decoder(bool is_64_bit);
 
-/// Of the instruction that `bytes` start with; nothing if there is none.
-std::optional<X86Layout> decoded_layout(const ZydisDecoder& decoder, std::span<const unsigned char> bytes);
+/// Of the instruction that `bytes` start with.
+X86Layout decoded_layout(const ZydisDecoder& decoder, std::span<const unsigned char> bytes);
 
 /// The same in 64-bit code, but only for a common instruction.
-std::optional<X86Layout> common_layout(std::span<const unsigned char> bytes);
+X86Layout common_layout(std::span<const unsigned char> bytes);
 
 }  // namespace diffcause

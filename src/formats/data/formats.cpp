@@ -1,8 +1,17 @@
 #include "formats/data/formats.h"
 
 #include "formats/r/formats.h"
+#include "io/plugin.h"
 
 namespace diffcause {
+
+const Format sqlite_format = {
+    .id = "sqlite",
+    .name = "SQLite databases",
+    .recognises =
+        [](const File& file) { return file.bytes.size() >= 512 && file.bytes.starts_with({"SQLite format 3\0", 16}); },
+    .describe = [](const File& file, Description& out) { plugin<Describe>("sqlite")(file, out); },
+};
 
 std::vector<const Format*> data_formats() {
   return {&signed_module_format,

@@ -41,6 +41,7 @@ void describe(const File& file, Description& out) {
       }
     }
     if (member.key == "data.tar") member.digests.of_members = {DigestAlgorithm::md5};
+    member.digests.may_be_quoted = member.key.empty();
     mark_never_unpacked(member);
   }
   out.views.push_back({.title = "refused by dpkg", .fields = [fields = refusals(out.members)] { return fields; }});

@@ -59,15 +59,13 @@ bool converts(std::string_view function) {
 class ProgramReader {
  public:
   ProgramReader(std::string_view text, const Syntax& syntax, Readings& out)
-      : syntax_(syntax),
-        out_(out),
-        source_(text, syntax, out),
-        tokens_(source_.so_far()),
-        reads_docstrings_(text.find("__doc__") != std::string_view::npos) {}
+      : syntax_(syntax), out_(out), source_(text, syntax, out), tokens_(source_.so_far()), whole_(text) {}
 
   void run() {
-    for (std::size_t i = 0; i < tokens_.size() && !out_.is_past(tokens_[i].text); ++i) {
-      if (tokens_[i].type != Type::literal || !out_.wants(tokens_[i].text)) continue;
+    for (std::size_t i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[i].type != Type::literal) continue;
+      if (out_.is_past(tokens_[i].text)) return;
+      if (!out_.wants(tokens_[i].text)) continue;
       Finding finding = finding_for(i);
       if (finding.use == Use::setting && !finding.variable.empty()) follow(finding);
       // A date can be several numbers, as in `date(2024, 3, 1)`.
@@ -84,6 +82,12 @@ class ProgramReader {
   [[nodiscard]] bool is(std::size_t i, Type type) const { return i < tokens_.size() && tokens_[i].type == type; }
   [[nodiscard]] bool is_number(std::size_t i) const {
     return is(i, Type::literal) && !text(i).empty() && is_digit(text(i).front());
+  }
+
+  /// As docopt does, which makes a parser of one.
+  [[nodiscard]] bool reads_docstrings() const {
+    if (!reads_docstrings_) reads_docstrings_ = whole_.find("__doc__") != std::string_view::npos;
+    return *reads_docstrings_;
   }
 
   /// Empty if it is too long.
@@ -168,7 +172,7 @@ class ProgramReader {
     const std::size_t parent = tokens_[index].parent;
     if (item.size() <= 2 && parent == Token::none &&
         (text(index).starts_with(R"(""")") || text(index).starts_with("'''")))
-      return reads_docstrings_ ? Finding{Use::data, "", "the program reads its docstrings"} : Finding{Use::prose};
+      return reads_docstrings() ? Finding{Use::data, "", "the program reads its docstrings"} : Finding{Use::prose};
     if (!is_plain(item)) return Finding();
     const std::size_t verb = item.front() + (text(item.front() + 1) == "::" ? 2 : 0);
     if (verb < index && prints(text(verb)) && text(verb + 1) != ".") return Finding{Use::log, "", "it is printed"};
@@ -283,7 +287,8 @@ class ProgramReader {
   Readings& out_;
   Tokens source_;
   const std::vector<Token>& tokens_;
-  bool reads_docstrings_;                            ///< as docopt does, which makes a parser of one
+  std::string_view whole_;
+  mutable std::optional<bool> reads_docstrings_;
   std::map<std::string_view, std::string> actions_;  ///< the witness for each variable; empty if nothing acts on it
 };
 

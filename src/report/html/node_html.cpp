@@ -146,8 +146,7 @@ std::string heading_html(const OutlineNode& node, bool open) {
 
 NodeBody body_of(const OutlineNode& node, std::size_t most_rows, std::size_t room) {
   const Difference& difference = *node.difference;
-  const std::string diff = shorten_long_lines(difference.diff.view());
-  difference.diff.release();
+  const std::string diff = difference.diff.rendered_by(shorten_long_lines);
   const DiffRows rows = side_by_side(diff, most_rows);
   BodyBuilder body(room);
   body.add(comments_html(difference), count_of(difference.comments.size(), "comment"));

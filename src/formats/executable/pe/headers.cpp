@@ -80,10 +80,6 @@ std::uint64_t end_of(const Image& image, const Section& section) {
   return align_up(std::uint64_t{section.address} + section.memory_size, image.section_alignment);
 }
 
-std::uint64_t end_of_content(const Section& section) {
-  return std::uint64_t{section.address} + (section.memory_size != 0 ? section.memory_size : section.bytes.size());
-}
-
 /// Whether the file holds what the header says, which is no more than the content and its padding.
 bool has_plain_stored_size(const Image& image, const Section& section) {
   const std::uint32_t file_alignment = Reader(image.optional_header).seek(file_alignment_offset).u32();
@@ -99,7 +95,7 @@ View directories_view(const Image& image, Kind kind) {
     if (static_cast<Table>(i) == Table::certificates) continue;
     const auto [address, size] = image.directories[i];
     const Section* home = image.section_at(address);
-    const bool overruns = home != nullptr && std::uint64_t{address} + size > end_of_content(*home);
+    const bool overruns = home != nullptr && std::uint64_t{address} + size > home->end();
     fields.push_back({address != 0 && !overruns ? kind : Kind::content, directory_name(i),
                       fmt::format("{} bytes at {}", size, place(image, address))});
     covers.push_back(image.optional_header.slice((image.is_64_bit ? 112 : 96) + 8 * i, 8));

@@ -100,10 +100,8 @@ Directory Image::directory(Table table) const {
 }
 
 const Section* Image::section_at(std::uint64_t address) const {
-  const auto found = std::ranges::find_if(sections, [address](const Section& section) {
-    return address >= section.address &&
-           address - section.address < (section.memory_size != 0 ? section.memory_size : section.bytes.size());
-  });
+  const auto found = std::ranges::find_if(
+      sections, [address](const Section& section) { return address >= section.address && address < section.end(); });
   return found == sections.end() ? nullptr : &*found;
 }
 

@@ -52,6 +52,10 @@ struct Section {
   Bytes header;
   Bytes bytes;  ///< as stored, with padding; shorter than stated if the file is cut off
 
+  /// The address after its content, without the padding.
+  [[nodiscard]] std::uint64_t end() const {
+    return std::uint64_t{address} + (memory_size != 0 ? memory_size : bytes.size());
+  }
   [[nodiscard]] bool is_code() const { return (flags & 0x20000020U) != 0; }
   [[nodiscard]] bool is_discardable() const { return (flags & 0x02000000U) != 0; }
   [[nodiscard]] bool is_writable() const { return (flags & 0x80000000U) != 0; }

@@ -8,9 +8,9 @@
 #include <array>
 
 #include "formats/data/common.h"
-#include "formats/data/formats.h"
-#include "formats/data/sqlite_unused.h"
+#include "formats/data/sqlite/unused.h"
 #include "io/errors.h"
+#include "io/plugin.h"
 #include "io/reader.h"
 #include "io/regex.h"
 #include "io/text.h"
@@ -263,12 +263,6 @@ void describe(const File& file, Description& out) {
 
 }  // namespace
 
-const Format sqlite_format = {
-    .id = "sqlite",
-    .name = "SQLite databases",
-    .recognises =
-        [](const File& file) { return file.bytes.size() >= 512 && file.bytes.starts_with({"SQLite format 3\0", 16}); },
-    .describe = describe,
-};
-
 }  // namespace diffcause
+
+DIFFCAUSE_PLUGIN diffcause::Describe diffcause_plugin = diffcause::describe;

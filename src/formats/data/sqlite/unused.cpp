@@ -5,7 +5,7 @@
 // SQLite need not wipe what it frees, so a deleted row can stay in the file, and be published with it. When a page
 // splits, the old copies of its cells stay behind too, but those say nothing that the rows do not.
 
-#include "formats/data/sqlite_unused.h"
+#include "formats/data/sqlite/unused.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,0 +1,63 @@
+#include "compare/member_queue.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/tasks.h"
+
+namespace diffcause {
+namespace {
+
+// Small members are read in runs, since a task for each would cost more than it saves.
+constexpr std::uint64_t bytes_of_a_run = mebibyte;
+constexpr std::size_t members_of_a_run = 256;
+// How far one side reads on while the other is in a large member.
+constexpr std::size_t most_runs_ahead = 16;
+
+}  // namespace
+
+bool MemberQueue::fetch() {
+  Fetched next{std::nullopt, source_.views.size(), source_.leftovers.size(), source_.damage.size()};
+  try {
+    if (next_index_ < source_.members.size()) {
+      next.member = std::move(source_.members[next_index_++]);
+    } else if (is_streamed()) {
+      if (source_.read_on && source_.read_on()) return false;
+      next.member = source_.next_member();
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+  is_exhausted_ = !next.member;
+  if (next.member) fetched_bytes_ += next.member->bytes.size();
+  fetched_.push_back(std::move(next));
+  return true;
+}
+
+void MemberQueue::take_turn(std::size_t most_runs) {
+  const std::uint64_t most_bytes = std::min(fetched_bytes_ + bytes_of_a_run, most_runs * bytes_of_a_run);
+  const std::size_t most_members = std::min(fetched_.size() + members_of_a_run, most_runs * members_of_a_run);
+  while (is_streamed() && !is_exhausted_ && fetched_bytes_ < most_bytes && fetched_.size() < most_members) {
+    if (!fetch()) return;
+  }
+}
+
+std::optional<Member> MemberQueue::pop(MemberQueue& other) {
+  if (!is_streamed()) fetch();
+  for (std::size_t runs_ahead = 1; fetched_.empty(); runs_ahead = most_runs_ahead)
+    run_both([this] { take_turn(1); }, [&] { other.take_turn(runs_ahead); });
+  std::optional<Member> member = std::move(fetched_.front().member);
+  fetched_.pop_front();
+  if (!member && failure_) std::rethrow_exception(failure_);
+  if (member) fetched_bytes_ -= member->bytes.size();
+  return member;
+}
+
+void MemberQueue::forget_what_lies_ahead() {
+  if (fetched_.empty()) return;
+  source_.views.resize(fetched_.front().views_before);
+  source_.leftovers.resize(fetched_.front().leftovers_before);
+  source_.damage.resize(fetched_.front().damage_before);
+}
+
+}  // namespace diffcause
