@@ -12,8 +12,6 @@
 namespace diffcause {
 namespace {
 
-constexpr std::uint32_t jump_table_entry = UINT32_MAX;
-
 struct Candidate {
   std::uint64_t address = 0;
   const Function* user = nullptr;
@@ -81,11 +79,26 @@ std::vector<Fixup> read_slice_table(const Binary& binary, std::uint64_t start, s
   return is_far && entries.size() >= 2 ? entries : std::vector<Fixup>();
 }
 
+/// The last few letters of a string, with the zeros after them, read as a low address.
+bool is_end_of_string(const Program& program, const Fixup& fixup) {
+  constexpr std::size_t least_letters_before = 4;
+  const LoadedSection* section = program.section_at(fixup.address);
+  if (section == nullptr || fixup.address - section->address < least_letters_before) return false;
+  const std::string_view bytes =
+      section->bytes.clamp(fixup.address - section->address - least_letters_before, least_letters_before + fixup.size)
+          .view();
+  const std::string_view text = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+  return text.size() < bytes.size() && std::ranges::all_of(text, is_ascii_text);
+}
+
 /// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
   const Function* function = binary.function_at(*fixup.target);
-  return function != nullptr && function->is_mid_instruction(binary.without_mode(*fixup.target));
+  const std::uint64_t target = binary.without_mode(*fixup.target);
+  if (function != nullptr && function->address == target) return false;
+  return (function != nullptr && function->is_mid_instruction(target)) ||
+         (fixup.type == implied && is_end_of_string(binary.program, fixup));
 }
 
 /// In an object file the entries do have fixups, which count from themselves and not from the table.

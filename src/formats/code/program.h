@@ -56,11 +56,14 @@ struct Landmark {
   bool is_blank = false;
 };
 
-/// The type of a fixup that may be a mere number.
-constexpr std::uint32_t guessed_pointer = UINT32_MAX - 1;
-
-/// The type of a fixup that singles out an instruction, and so does not tell that a function starts there.
-constexpr std::uint32_t instruction_mark = UINT32_MAX - 2;
+// The types of the fixups that no relocation stands behind. They are judged differently, so no two may be equal.
+constexpr std::uint32_t jump_table_entry = UINT32_MAX;
+/// The layout of the file tells of it.
+constexpr std::uint32_t implied = jump_table_entry - 1;
+/// It singles out an instruction, and so does not tell that a function starts there.
+constexpr std::uint32_t instruction_mark = implied - 1;
+/// It may be a mere number. If that stays while its target moves, it is at most a doubt.
+constexpr std::uint32_t guessed_pointer = instruction_mark - 1;
 
 /// A place that holds an address, or will once it is linked or loaded.
 struct Fixup {

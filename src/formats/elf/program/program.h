@@ -46,9 +46,6 @@ bool is_loaded(const Section& section);
 /// By section index. Those of an object file are made up.
 std::vector<std::uint64_t> section_addresses(const Image& image);
 
-/// Fixups that no relocation stands behind have this type.
-constexpr std::uint32_t implied = UINT32_MAX - 1;
-
 bool is_mips_frame_table(const Section& section);
 bool is_arm_index(const Image& image, const Section& section);
 
