@@ -14,6 +14,13 @@ constexpr std::size_t members_of_a_run = 256;
 // How far one side reads on while the other is in a large member.
 constexpr std::size_t most_runs_ahead = 16;
 
+/// Headers count too, since those of tar can hold megabytes.
+std::uint64_t weight_of(const Member& member) {
+  std::uint64_t weight = member.bytes.size();
+  for (const Bytes& part : member.header) weight += part.size();
+  return weight;
+}
+
 }  // namespace
 
 bool MemberQueue::fetch() {
@@ -29,7 +36,7 @@ bool MemberQueue::fetch() {
     failure_ = std::current_exception();
   }
   is_exhausted_ = !next.member;
-  if (next.member) fetched_bytes_ += next.member->bytes.size();
+  if (next.member) fetched_bytes_ += weight_of(*next.member);
   fetched_.push_back(std::move(next));
   return true;
 }
@@ -49,7 +56,7 @@ std::optional<Member> MemberQueue::pop(MemberQueue& other) {
   std::optional<Member> member = std::move(fetched_.front().member);
   fetched_.pop_front();
   if (!member && failure_) std::rethrow_exception(failure_);
-  if (member) fetched_bytes_ -= member->bytes.size();
+  if (member) fetched_bytes_ -= weight_of(*member);
   return member;
 }
 

@@ -321,39 +321,6 @@ first: ret
   EXPECT_THAT(report("8 16"), AllOf(HasSubstr("data in .data\n"), Not(HasSubstr("pointers in data"))));
 }
 
-TEST_F(Code, APointerThatKeepsItsNumberButLeadsToAnotherFunctionIsAChange) {
-  write("p.c", R"(#define allow 55
-#define deny 77
-#define F(name, n) __attribute__((used, noinline)) static int name(int x) { return x * n + n; }
-F(first, FIRST) F(second, SECOND)
-int (*check)(int) = CHOSEN;
-int main(int count) { return check(count); })");
-  const auto build = [this](const char* name, const char* first, const char* second, const char* chosen) {
-    sh(fmt::format("gcc -O1 -fno-toplevel-reorder -no-pie -fno-pie -s -DFIRST={} -DSECOND={} -DCHOSEN={} p.c -o {}",
-                   first, second, chosen, name));
-  };
-  build("a", "allow", "deny", "first");
-  build("b", "deny", "allow", "second");
-  build("c", "deny", "allow", "first");
-  ASSERT_EQ(sh("for p in a b c; do ./$p || echo $?; done"), "110\n110\n154\n");
-  EXPECT_EQ(verdict("a b"), "noise-only: content-order");
-  EXPECT_THAT(verdict("a c"), StartsWith("real-change"));
-  EXPECT_THAT(verdict("c a"), StartsWith("real-change"));
-}
-
-TEST_F(Code, TheEndOfAStringIsNoPointer) {
-  // Read as a number, `ate` is 0x657461, which lies among the zeros.
-  write("p.c", R"(#include <stdio.h>
-char zeros[4 << 20];
-const char text[24] __attribute__((aligned(8))) = "sixteen bytes: late";
-int main(int count) { puts("built in " FOLDER); return zeros[count] + puts(text); })");
-  const std::string folder = "/build/" + std::string(5000, 'p');
-  sh(fmt::format(
-      R"(gcc -O2 -no-pie -fno-pie -s -DFOLDER='"/build/p/src"' p.c -o a; gcc -O2 -no-pie -fno-pie -s -DFOLDER='"{}/src"' p.c -o b)",
-      folder));
-  EXPECT_THAT(report("a b"), Not(HasSubstr("pointers in data")));
-}
-
 TEST_F(Code, AnUnknownMachineIsComparedAsBytes) {
   sh("echo 'int f(int x) { return x + N; }' > f.c; for n in 1 2; do clang-19 --target=sparcv9 -O1 -DN=$n -c f.c -o "
      "$n.o; done");

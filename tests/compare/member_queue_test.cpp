@@ -63,5 +63,25 @@ TEST_F(MemberQueues, ReadLargeMembersInStep) {
   }
 }
 
+TEST_F(MemberQueues, AnOverriddenSizeIsNoReasonToReadAhead) {
+  sh(R"(python3 - <<'END'
+import io, tarfile
+with tarfile.open('archive', 'w', format=tarfile.PAX_FORMAT) as archive:
+    first = tarfile.TarInfo('first')
+    first.size, first.pax_headers = 1 << 30, {'size': '0'}
+    archive.fileobj.write(first.tobuf(tarfile.PAX_FORMAT))
+    for number in range(40):
+        member = tarfile.TarInfo(str(number))
+        member.size = 1 << 19
+        archive.addfile(member, io.BytesIO(bytes(member.size)))
+END)");
+  const Bytes archive(read("archive"));
+  Workspace workspace;
+  Streamed left(tar_format, archive, workspace, [] {});
+  Streamed right(tar_format, archive, workspace, [] {});
+  EXPECT_EQ(left.members.pop(right.members).value_or(Member()).name, "first");
+  EXPECT_LE(left.chunks, 2);
+}
+
 }  // namespace
 }  // namespace diffcause

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compare/code/known_targets.h"
 #include "compare/pair_by_name.h"
 #include "io/reader.h"
 
@@ -70,14 +71,19 @@ std::optional<std::uint64_t> Correspondence::map(std::uint64_t address) const {
 
 /// Symbols such as `_end` mark where a section or function stops, and so point at nothing.
 bool Correspondence::same_end(std::uint64_t a, std::uint64_t b) const {
+  // The same address may be that of the first thing in the next section. If that has moved, it may be what is meant.
+  const Sides<const LoadedSection*> homes{left.program.section_at(a), right.program.section_at(b)};
+  if (homes.left != nullptr && homes.right != nullptr && homes.left->name == homes.right->name &&
+      a == homes.left->address && map(a).value_or(b) != b)
+    return false;
+  const bool is_outside = homes.left == nullptr && homes.right == nullptr;
   const LoadedSection* left_section = section_before(left.program, a);
   const LoadedSection* right_section = section_before(right.program, b);
-  if (left_section == nullptr || right_section == nullptr) return left_section == right_section && a == b;
+  if (left_section == nullptr || right_section == nullptr) return left_section == right_section && a == b && is_outside;
   if (left_section->name != right_section->name) return false;
   if (a >= left_section->end() && b >= right_section->end()) {
     // What follows a section may be the start of a function, and then a call to it is no end.
     if (left.function_at(a) != nullptr && right.function_at(b) != nullptr) return false;
-    const bool is_outside = left.program.section_at(a) == nullptr && right.program.section_at(b) == nullptr;
     const std::size_t word = left.program.word_size;
     return (a - left_section->end() == b - right_section->end() && (is_outside || a == left_section->end())) ||
            (a == align_up(left_section->end(), word) && b == align_up(right_section->end(), word));
@@ -113,8 +119,11 @@ bool Correspondence::same_object(std::uint64_t a, std::uint64_t b) const {
 }
 
 bool Correspondence::same(const Fixup& a, const Fixup& b) const {
-  return same_fields(a, b) &&
-         (!a.target || (a.type == guessed_pointer && a.target == b.target) || same(*a.target, *b.target));
+  if (!same_fields(a, b)) return false;
+  if (!a.target || same(*a.target, *b.target)) return true;
+  // What keeps its value may be a mere number. By chance, hardly any is the start of a function on both sides.
+  return a.type == guessed_pointer && a.target == b.target &&
+         !(starts_function(left, *a.target) && starts_function(right, *b.target));
 }
 
 bool Correspondence::same(const Reference& a, const Reference& b) const {

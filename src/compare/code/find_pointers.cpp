@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "compare/code/known_targets.h"
 #include "compare/code/text_bytes.h"
 #include "formats/code/scanners.h"
 
@@ -95,10 +96,7 @@ bool is_end_of_string(const Program& program, const Fixup& fixup) {
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
   const Function* function = binary.function_at(*fixup.target);
-  const std::uint64_t target = binary.without_mode(*fixup.target);
-  if (function != nullptr && function->address == target) return false;
-  return (function != nullptr && function->is_mid_instruction(target)) ||
-         (fixup.type == implied && is_end_of_string(binary.program, fixup));
+  return function != nullptr && function->is_mid_instruction(binary.without_mode(*fixup.target));
 }
 
 /// In an object file the entries do have fixups, which count from themselves and not from the table.
@@ -121,8 +119,17 @@ void find_pointers(Binary& binary) {
   binary.found_pointers.clear();
   std::vector<Pointer> pointers;
   pointers.reserve(binary.details.fixups.size());
+  std::optional<KnownTargets> known;
+  const auto is_text = [&](const Fixup& fixup) {
+    if (fixup.type != guessed_pointer || binary.program.machine == Machine::wasm ||
+        !is_end_of_string(binary.program, fixup))
+      return false;
+    if (!known) known.emplace(binary);
+    return !known->contains(fixup.target.value_or(0));
+  };
   for (const Fixup& fixup : binary.details.fixups) {
-    if (binary.function_at(fixup.address) == nullptr && !is_mere_number(binary, fixup)) pointers.emplace_back(fixup);
+    if (binary.function_at(fixup.address) == nullptr && !is_mere_number(binary, fixup) && !is_text(fixup))
+      pointers.emplace_back(fixup);
   }
 
   binary.set_pointers(std::move(pointers));

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "compare/code/known_targets.h"
+
 namespace diffcause {
 namespace {
 
@@ -93,10 +95,6 @@ void match_section(const Correspondence& places, Sides<const LoadedSection*> sec
   out.runs.push_back(run);
 }
 
-bool starts_string(const Binary& binary, std::uint64_t address) {
-  return binary.string_at(address).value_or("").size() > 3 && !binary.is_inside_string(address);
-}
-
 /// A pointer to a text and its length, as in Rust's record of where a panic happens.
 bool starts_record(const Binary& binary, std::uint64_t address) {
   const std::size_t word = binary.program.word_size;
@@ -132,21 +130,11 @@ std::set<std::uint64_t> targets_in(const Binary& binary) {
   return targets;
 }
 
-}  // namespace
+/// The numbers that stayed while their targets moved, each with a place that holds it.
+using Stale = std::map<std::uint64_t, std::string>;
 
-bool tells_of_object(const Correspondence& places, std::uint64_t a, std::uint64_t b) {
-  return a != b || (starts_string(places.left, a) && starts_string(places.right, b)) || has_stayed(places, a);
-}
-
-void match_open_memory(const Correspondence& places, DataFindings& out) {
-  for (const Sides<const LoadedSection*>& sections : places.sections()) {
-    if (sections.left != nullptr && sections.right != nullptr && sections.left->role == LoadedSection::Role::open)
-      match_section(places, sections, out);
-  }
-}
-
-std::vector<Change> stale_guesses(const Correspondence& places) {
-  if (places.left.program.machine != Machine::wasm) return {};
+/// In WebAssembly any constant may be an address, in code too.
+Stale stale_numbers(const Correspondence& places) {
   const Sides<std::set<std::uint64_t>> targets{targets_in(places.left), targets_in(places.right)};
   const auto is_object = [](const Binary& binary, std::uint64_t address) {
     return starts_string(binary, address) || starts_record(binary, address);
@@ -158,7 +146,7 @@ std::vector<Change> stale_guesses(const Correspondence& places) {
   }
   for (const std::uint64_t address : targets.left) orphans.erase(places.map(address).value_or(0));
 
-  std::map<std::uint64_t, std::string> stale;
+  Stale stale;
   const auto check = [&](std::uint64_t number, const auto& place) {
     if (places.same(number, number) || stale.contains(number)) return;
     const std::optional<std::uint64_t> moved = places.map(number);
@@ -173,7 +161,67 @@ std::vector<Change> stale_guesses(const Correspondence& places) {
     if (pointer.type == guessed_pointer && places.right.program.number_at(place, pointer.size) == pointer.target)
       check(*pointer.target, [&] { return places.left.name_of(pointer.address); });
   }
+  return stale;
+}
 
+/// The entries of a jump table lead into one function.
+bool is_in_jump_table(const Binary& binary, const Fixup& pointer) {
+  const Function* function = binary.function_at(pointer.target.value_or(0));
+  const auto leads_there = [function](const Fixup& entry) { return function->contains(entry.target.value_or(0)); };
+  return function != nullptr &&
+         std::ranges::count_if(binary.pointers_in(pointer.address - pointer.size, pointer.address + pointer.size + 1),
+                               leads_there) > 1;
+}
+
+/// Machine code tells its addresses from its numbers, so only words in data are in doubt. One that is a pointer leads
+/// to something on both sides.
+Stale stale_words(const Correspondence& places) {
+  std::vector<Sides<const Fixup*>> stayed;
+  Sides<std::vector<std::uint64_t>> followed;
+  for (const Fixup& pointer : places.left.pointers) {
+    const std::optional<std::uint64_t> place =
+        pointer.type == guessed_pointer ? places.map(pointer.address) : std::nullopt;
+    const std::span<const Pointer> others =
+        place ? places.right.pointers_in(*place, *place + 1) : std::span<const Pointer>();
+    if (others.empty()) continue;
+    const Fixup& other = others.front();
+    const Sides<std::uint64_t> target{pointer.target.value_or(0), other.target.value_or(0)};
+    if (target.left != target.right) {
+      followed.left.push_back(target.left);
+      followed.right.push_back(target.right);
+    } else if (places.same(pointer, other) && !places.same(target.left, target.right)) {
+      stayed.push_back({&pointer, &other});
+    }
+  }
+  if (stayed.empty()) return {};
+  const Sides<KnownTargets> known{KnownTargets(places.left, std::move(followed.left)),
+                                  KnownTargets(places.right, std::move(followed.right))};
+  Stale stale;
+  for (const auto [left, right] : stayed) {
+    const std::uint64_t number = left->target.value_or(0);
+    if ((known.left.contains(number) || is_in_jump_table(places.left, *left)) &&
+        (known.right.contains(number) || is_in_jump_table(places.right, *right)))
+      stale.emplace(number, places.left.name_of(left->address));
+  }
+  return stale;
+}
+
+}  // namespace
+
+bool tells_of_object(const Correspondence& places, std::uint64_t a, std::uint64_t b) {
+  return a != b || (starts_string(places.left, a) && starts_string(places.right, b)) || has_stayed(places, a);
+}
+
+void match_open_memory(const Correspondence& places, DataFindings& out) {
+  for (const Sides<const LoadedSection*>& sections : places.sections()) {
+    if (sections.left != nullptr && sections.right != nullptr && sections.left->role == LoadedSection::Role::open)
+      match_section(places, sections, out);
+  }
+}
+
+std::vector<Change> stale_guesses(const Correspondence& places) {
+  if (!places.left.program.is_fixed) return {};
+  const Stale stale = places.left.program.machine == Machine::wasm ? stale_numbers(places) : stale_words(places);
   std::vector<Change> changes;
   changes.reserve(stale.size());
   for (const auto& [number, place] : stale) {

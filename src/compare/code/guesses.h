@@ -1,8 +1,9 @@
 #pragma once
 
 // In linked WebAssembly nothing tells an address from a number, and the memory starts so low that many numbers lie in
-// it. So the format only guesses, and the two sides together decide. A guess that changed must correspond, as any
-// address must. One that stayed is taken for a number.
+// it. The same holds for the data of any program that is linked for a fixed address. So the format only guesses, and
+// the two sides together decide. A guess that changed must correspond, as any address must. One that stayed is taken
+// for a number, unless it leads to something that is known.
 
 #include <vector>
 
@@ -17,7 +18,7 @@ bool tells_of_object(const Correspondence& places, std::uint64_t a, std::uint64_
 /// Works out how the sections of Role::open moved.
 void match_open_memory(const Correspondence& places, DataFindings& out);
 
-/// The numbers that stayed although a string or a record moved away from there, to which nothing leads any more.
+/// The numbers that stayed and are likely to be addresses, although what lay there has moved away.
 std::vector<Change> stale_guesses(const Correspondence& places);
 
 }  // namespace diffcause

@@ -1,6 +1,9 @@
 #include "compare/code/section_match.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <iterator>
 #include <utility>
@@ -16,6 +19,12 @@ namespace {
 using Contents = SectionMatch::Contents;
 
 constexpr std::size_t most_string_searches = 1000;
+
+/// No layout of a program makes these collide, as it could a sum.
+std::uint64_t hash_of(std::uint64_t address, std::uint64_t other = 0) {
+  const std::array words{address, other};
+  return XXH3_64bits(words.data(), sizeof words);
+}
 
 std::size_t tag_of(const Binary& binary, const Fixup& pointer, bool on_left) {
   std::string_view text = pointer.symbol.view();
@@ -107,7 +116,7 @@ bool SectionMatch::vote(std::uint64_t a, std::uint64_t b, std::size_t weight) {
   if (moved_whole_ && !bytes_differ_) return false;
   const AddressPair anchor{a, b};
   const std::size_t number =
-      vote_numbers_.add(a * 31 + b, [&](std::size_t known) { return votes_[known].anchor == anchor; });
+      vote_numbers_.add(hash_of(a, b), [&](std::size_t known) { return votes_[known].anchor == anchor; });
   const bool is_new = number == votes_.size();
   std::size_t& count = (is_new ? votes_.emplace_back(Vote{anchor}) : votes_[number]).count;
   has_news_ = true;
@@ -151,11 +160,12 @@ SectionMatch::Anchors SectionMatch::best_anchors(std::span<const Vote> votes) co
   Anchors anchors;
   Sides<Numbering> cuts{Numbering(ranked.size()), Numbering(ranked.size())};
   for (const auto& [count, anchor] : ranked) {
+    const Sides<std::uint64_t> hash{hash_of(anchor.first), hash_of(anchor.second)};
     const auto shares_left = [&, a = anchor.first](std::size_t known) { return anchors[known].first == a; };
     const auto shares_right = [&, b = anchor.second](std::size_t known) { return anchors[known].second == b; };
-    if (cuts.left.find(anchor.first, shares_left) || cuts.right.find(anchor.second, shares_right)) continue;
-    cuts.left.add(anchor.first, shares_left);
-    cuts.right.add(anchor.second, shares_right);
+    if (cuts.left.find(hash.left, shares_left) || cuts.right.find(hash.right, shares_right)) continue;
+    cuts.left.add(hash.left, shares_left);
+    cuts.right.add(hash.right, shares_right);
     anchors.push_back(anchor);
   }
   std::ranges::sort(anchors);

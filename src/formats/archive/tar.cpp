@@ -204,6 +204,8 @@ std::uint64_t size_of_next_file(StreamReader& input) {
     if (type == '0' || type == '\0') return end + size;
     if ("xXLK"sv.find(type) == std::string_view::npos) break;
     end += align_up(std::min<std::uint64_t>(size, longest_headers), block_size);
+    // A pax record overrides the size in the header.
+    if (input.peek(end).view().find(" size=") != std::string_view::npos) break;
   }
   return 0;
 }

@@ -225,6 +225,7 @@ void describe(const File& file, StreamReader& input, Description& out) {
   StreamReader whole(stream_of(input.take_rest()), file.workspace);
   tar_format.describe_stream(file, whole, out);
   const auto next_member = std::exchange(out.next_member, nullptr);
+  out.read_on = nullptr;
   while (std::optional<Member> member = next_member()) out.members.push_back(*std::move(member));
   name_by_role(out);
 }

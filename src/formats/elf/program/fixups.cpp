@@ -264,6 +264,8 @@ class FixupReader {
 
   void add_bare_addresses(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
     const std::size_t word = image_.word_size();
+    const std::uint32_t type =
+        program_.is_fixed && section.role == LoadedSection::Role::data ? guessed_pointer : implied;
     Reader words = image_.reader(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
     for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
       const std::uint64_t value = words.number(word);
@@ -271,7 +273,7 @@ class FixupReader {
       const bool holds_only_gp = !program_.is_fixed && section.role != LoadedSection::Role::slots;
       if (!std::ranges::binary_search(relocated, address) && (!holds_only_gp || value == program_.global_pointer))
         out_.fixups.push_back(
-            {.address = address, .size = static_cast<std::uint8_t>(word), .type = implied, .target = value});
+            {.address = address, .size = static_cast<std::uint8_t>(word), .type = type, .target = value});
     }
   }
 

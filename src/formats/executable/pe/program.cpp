@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "formats/executable/pe/headers.h"
 #include "formats/executable/pe/tables.h"
@@ -177,17 +178,33 @@ void add_base_relocations(const Image& image, const Program& program, ProgramDet
   }
 }
 
+/// Without base relocations, any word in data that lies inside the program may be a pointer.
+void add_bare_addresses(const Program& program, ProgramDetails& out) {
+  const auto word = static_cast<std::uint8_t>(program.word_size);
+  std::set<std::uint64_t> taken;
+  for (const Fixup& fixup : out.fixups) taken.insert(fixup.address / word);
+  for (const LoadedSection& section : program.sections) {
+    if (section.role != Role::data) continue;
+    Reader words(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
+    for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
+      const std::uint64_t value = words.number(word);
+      if (program.section_at(value) != nullptr && !taken.contains(address / word))
+        out.fixups.push_back({.address = address, .size = word, .type = guessed_pointer, .target = value});
+    }
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& image, const Stamps& stamps) {
   const bool is_known =
       image->is_64_bit ? image->machine == cpu::x86_64 || image->machine == cpu::arm64 : image->machine == cpu::x86;
   if (!is_known || image->directory(Table::clr).size != 0) return nullptr;
-  auto program = std::make_shared<Program>(
-      Program{.machine = image->machine == cpu::arm64 ? Machine::arm64 : Machine::x86,
-              .word_size = image->pointer_size(),
-              .is_fixed = !image->is_64_bit && image->directory(Table::base_relocations).size == 0,
-              .is_for_windows = true});
+  auto program =
+      std::make_shared<Program>(Program{.machine = image->machine == cpu::arm64 ? Machine::arm64 : Machine::x86,
+                                        .word_size = image->pointer_size(),
+                                        .is_fixed = image->directory(Table::base_relocations).size == 0,
+                                        .is_for_windows = true});
   try {
     add_sections(*image, stamps, *program);
     for (const Bytes& entry : stamps.manifest_entries | std::views::take(most_manifests)) {
@@ -206,6 +223,7 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
     add_symbols(*image, details);
     add_directories(*image, stamps, self, details);
     add_base_relocations(*image, self, details);
+    if (self.is_fixed) add_bare_addresses(self, details);
     return details;
   };
   return program;

@@ -1,0 +1,101 @@
+// When functions or objects change places, an address that stays the same means something else. The program then
+// behaves differently, although the bytes of that address are equal.
+
+#include <fmt/format.h>
+
+#include "support/sandbox.h"
+
+namespace diffcause {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+/// How to define thing number `n`.
+constexpr std::string_view function = "__attribute__((noinline)) int thing##n(int x) { return x * (55 + 11 * n) + n; }";
+constexpr std::string_view constant = "const long thing##n[2] = {100 + n, 7};";
+constexpr std::string_view relocated = "const struct { long a; void *p; } thing##n = {200 + n, &anchor};";
+
+constexpr std::string_view source = R"(
+extern long anchor;
+ORDER
+long anchor = 5;
+__attribute__((noinline)) long sink(const void *p) { *(const void *volatile *)&anchor = p; return anchor; }
+long all(void) { return 2 * sink(&thing0) + 3 * sink(&thing1) + 4 * sink(&thing2); }
+#ifdef IN_DATA
+struct { char tag[8]; const void *thing; } pick = {"settings", &CHOSEN};
+int main(void) { return sink(pick.thing) + all(); }
+#else
+int main(void) { return sink(&CHOSEN) + all(); }
+#endif
+)";
+
+class Reordering : public Sandbox, public testing::WithParamInterface<std::string> {
+ protected:
+  void build(std::string_view folder, std::string_view order, std::string_view options) {
+    sh(fmt::format("mkdir -p {0} && {1} -w -O1 '-DORDER={2}' {3} p.c -o {0}/p.exe", folder, GetParam(), order,
+                   options));
+  }
+};
+
+TEST_P(Reordering, AnAddressThatStaysButMeansAnotherThingIsNeverNoise) {
+  for (const std::string_view thing : {function, constant, relocated}) {
+    write("p.c", fmt::format("#define T(n) {}{}", thing, source));
+    for (const std::string place : {"-DIN_DATA", "-DIN_CODE"}) {
+      SCOPED_TRACE(fmt::format("{} {}", place, thing));
+      build("a", "T(0) T(1) T(2)", place + " -DCHOSEN=thing0");
+      build("b", "T(1) T(2) T(0)", place + " -DCHOSEN=thing0");
+      build("c", "T(1) T(2) T(0)", place + " -DCHOSEN=thing1");
+      EXPECT_THAT(verdict("a/p.exe b/p.exe"), Not(StartsWith("real-change")));
+      for (const char* sides : {"a/p.exe c/p.exe", "c/p.exe a/p.exe"}) {
+        // Without relocations, nothing proves that a word in data is a pointer to data.
+        const bool may_be_number = thing != function && place == "-DIN_DATA";
+        EXPECT_THAT(verdict(sides),
+                    testing::AnyOf(StartsWith("real-change"), StartsWith(may_be_number ? "unproven" : "real-change")));
+      }
+    }
+  }
+}
+
+std::string clang_for(std::string_view target) {
+  return fmt::format("clang-19 -nostdlib -ffreestanding -fuse-ld=lld --target={}", target);
+}
+
+INSTANTIATE_TEST_SUITE_P(Compilers, Reordering,
+                         testing::Values("gcc -fno-toplevel-reorder -s",
+                                         "gcc -fno-toplevel-reorder -s -no-pie -fno-pie",
+                                         clang_for("aarch64-linux-gnu -static -Wl,-e,main -s"),
+                                         clang_for("x86_64-apple-macos11"),
+                                         clang_for("x86_64-windows-msvc -Wl,-entry:main,-fixed,-timestamp:1"),
+                                         clang_for("i686-windows-msvc -Wl,-entry:main,-fixed,-timestamp:1")));
+
+using FixedAddress = Sandbox;
+
+TEST_F(FixedAddress, TextAndNumbersThatLieInTheProgramAreNoPointers) {
+  // Read as numbers, `ate` and `Jan` lie among the zeros, which the longer string moves.
+  write("p.c", R"(#include <stdio.h>
+char zeros[4 << 20];
+const char texts[2][24] __attribute__((aligned(8))) = {"sixteen bytes: late", "Jan"};
+long limit = 5000000;
+int main(int count) { puts(FOLDER); return zeros[count] + puts(texts[count]) + limit; })");
+  const auto build = [this](std::string_view name, std::string_view folder) {
+    sh(fmt::format(R"(gcc -O2 -no-pie -fno-pie -s -DFOLDER='"/build/{}"' p.c -o {})", folder, name));
+  };
+  build("a", "p");
+  build("b", std::string(5000, 'p'));
+  EXPECT_THAT(report("a b"), testing::AllOf(HasSubstr("+/build/ppp"), Not(HasSubstr("pointers in data")),
+                                            Not(HasSubstr("may be addresses"))));
+}
+
+TEST_F(FixedAddress, AStringStaysWholeIfItsEndLiesInTheProgramOnOneSideOnly) {
+  write("p.c", R"(#include <stdio.h>
+char zeros[SIZE];
+const char text[48] = "a sentence that is long enough: ate";
+int main(int count) { return zeros[count] + puts(text); })");
+  sh("gcc -O2 -no-pie -fno-pie -s -DSIZE=64 p.c -o a; gcc -O2 -no-pie -fno-pie -s -DSIZE=4000000 p.c -o b");
+  EXPECT_THAT(report("a b"), testing::AllOf(HasSubstr("sizes in .bss"), Not(HasSubstr(".rodata"))));
+}
+
+}  // namespace
+}  // namespace diffcause
