@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "compare/code/known_targets.h"
 #include "compare/code/text_bytes.h"
 #include "formats/code/scanners.h"
 
@@ -80,18 +79,6 @@ std::vector<Fixup> read_slice_table(const Binary& binary, std::uint64_t start, s
   return is_far && entries.size() >= 2 ? entries : std::vector<Fixup>();
 }
 
-/// The last few letters of a string, with the zeros after them, read as a low address.
-bool is_end_of_string(const Program& program, const Fixup& fixup) {
-  constexpr std::size_t least_letters_before = 4;
-  const LoadedSection* section = program.section_at(fixup.address);
-  if (section == nullptr || fixup.address - section->address < least_letters_before) return false;
-  const std::string_view bytes =
-      section->bytes.clamp(fixup.address - section->address - least_letters_before, least_letters_before + fixup.size)
-          .view();
-  const std::string_view text = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  return text.size() < bytes.size() && std::ranges::all_of(text, is_ascii_text);
-}
-
 /// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
@@ -119,17 +106,8 @@ void find_pointers(Binary& binary) {
   binary.found_pointers.clear();
   std::vector<Pointer> pointers;
   pointers.reserve(binary.details.fixups.size());
-  std::optional<KnownTargets> known;
-  const auto is_text = [&](const Fixup& fixup) {
-    if (fixup.type != guessed_pointer || binary.program.machine == Machine::wasm ||
-        !is_end_of_string(binary.program, fixup))
-      return false;
-    if (!known) known.emplace(binary);
-    return !known->contains(fixup.target.value_or(0));
-  };
   for (const Fixup& fixup : binary.details.fixups) {
-    if (binary.function_at(fixup.address) == nullptr && !is_mere_number(binary, fixup) && !is_text(fixup))
-      pointers.emplace_back(fixup);
+    if (binary.function_at(fixup.address) == nullptr && !is_mere_number(binary, fixup)) pointers.emplace_back(fixup);
   }
 
   binary.set_pointers(std::move(pointers));

@@ -12,6 +12,9 @@
 
 namespace diffcause {
 
+/// Takes from the pointers of both sides the guesses that end a string, and lead to nothing that is known.
+void drop_ends_of_strings(Binary& left, Binary& right);
+
 /// Whether a guess with these two values is a sign that one object lies at both.
 bool tells_of_object(const Correspondence& places, std::uint64_t a, std::uint64_t b);
 

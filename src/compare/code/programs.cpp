@@ -189,6 +189,7 @@ class ProgramComparison {
       find_pointers(binary);
     };
     run_both([&] { prepare(left_); }, [&] { prepare(right_); });
+    drop_ends_of_strings(left_, right_);
     pair_functions(left_, right_, deadline);
     reordering_ = find_reordering(left_);
     places_.emplace(left_, right_);
