@@ -4,6 +4,7 @@
 // strings, or into them. Of several uses the gravest holds, from the place that it refers to up to the string's end.
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "compare/code/follow_string.h"
