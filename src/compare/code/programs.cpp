@@ -96,21 +96,19 @@ class ProgramComparison {
     const std::vector<Sides<const Function*>> changed = changed_functions();
     Difference functions = changes_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Change>());
     if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
-    Difference instruction_sets;
-    TaskGroup tasks;
-    tasks.run([&] { functions.children = function_diffs(changed, *places_, scope_); });
-    tasks.run(
-        [&] { instruction_sets = changes_node("instruction sets", instruction_set_marks(left_.program, changed)); });
-    if (fold) add_remainder(changed);
-    tasks.wait();
+    remainder_.nodes.push_back(changes_node("instruction sets", instruction_set_marks(left_.program, changed)));
     release_pages(left_);
     release_pages(right_);
+    run_both(
+        [&] {
+          if (fold) add_remainder(changed);
+        },
+        [&] { functions.children = function_diffs(changed, *places_, scope_); });
     // This may scan further functions, so nothing else runs beside it.
     if (fold && scope_.options.reads_lines) {
       read_changed_strings({&left_, &right_}, pieces_, remainder_.nodes,
                            changed.empty() ? Effort::full : Effort::slight, scope_.options.deadline);
     }
-    remainder_.nodes.insert(remainder_.nodes.begin(), std::move(instruction_sets));
     remainder_.nodes.insert(remainder_.nodes.begin(), std::move(functions));
     return std::move(remainder_.nodes);
   }
