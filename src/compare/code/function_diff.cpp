@@ -73,6 +73,10 @@ std::string summary_of(const Function& function) {
                      fingerprint(Bytes(nullptr, function.bytes)));
 }
 
+std::size_t count_shown(std::size_t count, const Scope& scope) {
+  return scope.options.max_functions == 0 ? count : std::min(scope.options.max_functions, count);
+}
+
 /// One node with a line for each side of each function, after a hash of all their bytes.
 Difference list_of(std::span<const Sides<const Function*>> functions, const Scope& scope) {
   Difference node{.left_title = "further functions", .right_title = "further functions"};
@@ -291,10 +295,14 @@ class FunctionDiff {
 
 }  // namespace
 
+std::optional<Difference> further_functions(const std::vector<Sides<const Function*>>& functions, const Scope& scope) {
+  const std::size_t shown = count_shown(functions.size(), scope);
+  return shown < functions.size() ? std::optional(list_of(std::span(functions).subspan(shown), scope)) : std::nullopt;
+}
+
 std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>& functions,
                                        const Correspondence& places, const Scope& scope) {
-  const std::size_t limit = scope.options.max_functions;
-  const std::size_t shown = limit == 0 ? functions.size() : std::min(limit, functions.size());
+  const std::size_t shown = count_shown(functions.size(), scope);
   std::vector<Difference> nodes(shown);
   std::atomic<std::size_t> next = 0;
   for_each_index(std::min(thread_count(), shown), [&](std::size_t /*worker*/) {
@@ -313,7 +321,6 @@ std::vector<Difference> function_diffs(const std::vector<Sides<const Function*>>
       });
     }
   });
-  if (shown < functions.size()) nodes.push_back(list_of(std::span(functions).subspan(shown), scope));
   return nodes;
 }
 

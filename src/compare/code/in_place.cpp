@@ -117,7 +117,11 @@ Difference functions_in_place(Binary& left, Binary& right, const std::vector<std
   }
   Correspondence places(left, right);
   places.set_runs({{0, 0, UINT64_MAX}}, {});
-  return {.left_title = "functions", .right_title = "functions", .children = function_diffs(changed, places, scope)};
+  Difference node{
+      .left_title = "functions", .right_title = "functions", .children = function_diffs(changed, places, scope)};
+  if (std::optional<Difference> further = further_functions(changed, scope))
+    node.children.push_back(*std::move(further));
+  return node;
 }
 
 }  // namespace diffcause

@@ -96,7 +96,13 @@ class ProgramComparison {
     const std::vector<Sides<const Function*>> changed = changed_functions();
     Difference functions = changes_node("functions", reordering_ ? std::vector{*reordering_} : std::vector<Change>());
     if (reordering_ && changed.empty()) functions.comments.emplace_back("The same functions, in another order");
-    remainder_.nodes.push_back(changes_node("instruction sets", instruction_set_marks(left_.program, changed)));
+    // Only these two read all the changed code.
+    std::optional<Difference> further;
+    run_both(
+        [&] {
+          remainder_.nodes.push_back(changes_node("instruction sets", instruction_set_marks(left_.program, changed)));
+        },
+        [&] { further = further_functions(changed, scope_); });
     release_pages(left_);
     release_pages(right_);
     run_both(
@@ -104,6 +110,7 @@ class ProgramComparison {
           if (fold) add_remainder(changed);
         },
         [&] { functions.children = function_diffs(changed, *places_, scope_); });
+    if (further) functions.children.push_back(*std::move(further));
     // This may scan further functions, so nothing else runs beside it.
     if (fold && scope_.options.reads_lines) {
       read_changed_strings({&left_, &right_}, pieces_, remainder_.nodes,
@@ -251,6 +258,7 @@ std::string remove_views(Description& description, bool fold, bool keep_in_view)
     } else {
       for (const Bytes& bytes : view.covers) {
         hash = XXH3_64bits_withSeed(bytes.view().data(), bytes.size(), hash);
+        bytes.release();
         description.claimed.push_back(bytes);
       }
       view.kind = view.raw_kind = Kind::echo;
