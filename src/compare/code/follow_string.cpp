@@ -176,7 +176,7 @@ class StringFollower::Trail {
       if (steps > most_steps_of_a_trail || holders.places.size() > most_places)
         return note(Use::data, "is lost sight of");
       spend(1);
-      for (const Cell place : holders.places) seen[index].insert(place);
+      for (CellSet& known = seen[index]; const Cell place : holders.places) known.insert(place);
       for (const std::size_t next : step(index, holders)) ahead.emplace_back(next, holders);
     }
     // What goes onto the stack and is never fetched is read through a pointer, as variable arguments are.

@@ -62,7 +62,7 @@ constexpr std::uint32_t jump_table_entry = UINT32_MAX;
 constexpr std::uint32_t implied = jump_table_entry - 1;
 /// It singles out an instruction, and so does not tell that a function starts there.
 constexpr std::uint32_t instruction_mark = implied - 1;
-/// It may be a mere number. If that stays while its target moves, it is at most a doubt.
+/// It may be a mere number, so it is not always a change if that stays while its target moves.
 constexpr std::uint32_t guessed_pointer = instruction_mark - 1;
 
 /// A place that holds an address, or will once it is linked or loaded.

@@ -6,6 +6,7 @@
 
 #include "formats/code/walk.h"
 #include "formats/code/x86_layout.h"
+#include "io/reader.h"
 
 namespace diffcause {
 namespace {
@@ -153,9 +154,8 @@ void scan_x86(const Code& code, Scan& out) {
   const bool is_64_bit = program.word_size == 8;
   const std::uint64_t address_bits = is_64_bit ? UINT64_MAX : UINT32_MAX;
   const bool is_relative = code.address - program.relative_code.begin < program.relative_code.size();
-  const std::span<const unsigned char> bytes = code.bytes.unsigned_view();
-  const auto value_of = [bytes](std::size_t start, X86Layout::Number number) {
-    return sign_extend(first_word(bytes.subspan(start + number.offset)), 8 * number.size);
+  const auto value_of = [text = code.bytes.view()](std::size_t start, X86Layout::Number number) -> std::uint64_t {
+    return Reader(Bytes(nullptr, text)).skip(start + number.offset).signed_number(number.size);
   };
   const auto add = [&out](std::size_t start, X86Layout::Number number, std::uint64_t target, Operand::Use use) {
     out.operands.push_back(field(start + number.offset, 8 * number.size, target, use));
@@ -169,6 +169,7 @@ void scan_x86(const Code& code, Scan& out) {
   };
 
   const ZydisDecoder decoder = x86_decoder(is_64_bit);
+  const std::span<const unsigned char> bytes = code.bytes.unsigned_view();
   out.starts.reserve(bytes.size() / 2);
   out.operands.reserve(bytes.size() / 8);
   for (std::uint32_t offset = 0; offset < bytes.size();) {

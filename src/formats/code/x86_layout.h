@@ -5,16 +5,13 @@
 // knows the few that compilers write nearly all the time, and is several times faster again.
 
 #include <Zydis/Zydis.h>
-#include <endian.h>
 
-#include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 namespace diffcause {
 
-/// It fits into a register. To return a larger one took as long as to work it out.
+/// It holds no values, since most instructions have none that is wanted.
 struct X86Layout {
   struct Number {
     std::uint8_t offset = 0;
@@ -33,18 +30,6 @@ struct X86Layout {
 
   friend bool operator==(const X86Layout&, const X86Layout&) = default;
 };
-
-/// Up to eight bytes as a number, with the first one lowest.
-inline std::uint64_t first_word(std::span<const unsigned char> bytes) {
-  std::uint64_t word = 0;
-  // With a constant size, the copy is a single load.
-  if (bytes.size() >= sizeof word) {
-    std::memcpy(&word, bytes.data(), sizeof word);
-  } else {
-    std::ranges::copy(std::as_bytes(bytes), std::as_writable_bytes(std::span(&word, 1)).begin());
-  }
-  return le64toh(word);
-}
 
 ZydisDecoder x86_decoder(bool is_64_bit);
 
