@@ -72,6 +72,48 @@ INSTANTIATE_TEST_SUITE_P(Compilers, Reordering,
 
 using FixedAddress = Sandbox;
 
+TEST_F(FixedAddress, APointerIntoTheMiddleOfAnObjectWhosePlaceAnotherTookIsNoNoise) {
+  write("p.c", R"(#define T(n) const long thing##n[n == 3 ? 128 : 3] = {100 + n, 7 * n + 1, 50 - n};
+ORDER
+const long *volatile pick = &CHOSEN[1], *volatile seen;
+int main(void) { seen = thing0; seen = thing1; seen = thing2; seen = thing3; return *pick; })");
+  const auto build = [this](std::string_view name, std::string_view order, std::size_t place) {
+    sh(
+        fmt::format("gcc -O1 -fno-toplevel-reorder -s -no-pie -fno-pie '-DORDER=T({}) T({}) T({}) T({})' "
+                    "-DCHOSEN=thing{} p.c -o {}",
+                    order[0], order[1], order[2], order[3], order[place], name));
+  };
+  for (const auto& [order, place] : {std::pair{"1203", 0}, {"1203", 1}, {"1203", 2}, {"3012", 0}}) {
+    SCOPED_TRACE(fmt::format("{} {}", order, place));
+    build("a", "0123", place);
+    build("b", order, place);
+    for (const char* sides : {"a b", "b a"})
+      EXPECT_THAT(verdict(sides), testing::AnyOf(StartsWith("real-change"), StartsWith("unproven")));
+  }
+}
+
+TEST_F(FixedAddress, ANumberThatLiesAmongStringsInAnotherOrderIsNoPointer) {
+  std::string code = "#include <assert.h>\n#include <stdio.h>\nconst long limit = LIMIT;\nint main(void) {}\n";
+  for (int i = 0; i < 80; ++i)
+    code += fmt::format("void f{0}(int x) {{ puts(\"message {0} of the program\"); assert(x != 1{0}); }}\n", i);
+  write("p.c", code);
+  const auto build = [this](std::string_view name, std::string_view folder, std::string_view limit) {
+    sh(
+        fmt::format("gcc -O1 -s -no-pie -fno-pie -fuse-ld=lld -fmacro-prefix-map=$PWD=/build/{}/p-1.0 -DLIMIT={} "
+                    "$PWD/p.c -o {}",
+                    folder, limit, name));
+  };
+  // lld loads the file at 2 MiB, and orders strings by a hash.
+  build("a", "first", "1");
+  for (const int message : {5, 25, 45, 65}) {
+    const std::string at = run(fmt::format("grep -abo 'message {} of' a | cut -d: -f1 | tr -d '\\n'", message)).out;
+    const std::string limit = std::to_string((2 << 20) + std::stoi(at) + 11);
+    build("a", "first", limit);
+    build("b", "second-and-longer", limit);
+    EXPECT_EQ(verdict("a b"), "noise-only: build-path") << limit;
+  }
+}
+
 TEST_F(FixedAddress, TextAndNumbersThatLieInTheProgramAreNoPointers) {
   // Read as numbers, `ate` and `Jan` lie among the zeros, which the longer string moves.
   write("p.c", R"(#include <stdio.h>

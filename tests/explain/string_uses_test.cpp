@@ -32,6 +32,18 @@ TEST_F(StringUses, DecideWhetherItMatters) {
   }
 }
 
+TEST_F(StringUses, OfOneSideDoNotClearAStringOfTheOther) {
+  write("p.c", "#include <stdio.h>\nint main(void) { return fprintf(stderr, FORMAT, VALUE); }\n");
+  const auto build = [this](std::string_view name, std::string_view label, std::string_view value) {
+    sh(fmt::format(R"(gcc -O1 -s -DFORMAT='"build user: {}=%s\n"' -DVALUE='"{}"' p.c -o {})", label, value, name));
+  };
+  build("a", "build-host", "alpha");
+  build("b", "build-host", "gamma");
+  build("c", "abcde-fghi", "gamma");
+  EXPECT_THAT(verdict("a b"), testing::StartsWith("noise-only"));
+  for (const char* sides : {"a c", "c a"}) EXPECT_THAT(verdict(sides), testing::StartsWith("real-change"));
+}
+
 TEST_F(StringUses, OneThatWasNotFollowedIsNotCleared) {
   const auto explained = [this](int uses) {
     std::string body;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/code/scan.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -32,6 +33,20 @@ TEST(X86Layouts, TheTableAgreesWithZydis) {
     }
   }
   EXPECT_GT(common, 300'000);
+}
+
+TEST(X86Layouts, GiveTheScannerTheTargetsThatTheInstructionsSpell) {
+  using namespace std::string_literals;
+  const Program program{.machine = Machine::x86};
+  const Bytes code(
+      "\xe8\x00\x01\x00\x00"                      // call 0x1105
+      "\x48\x8d\x3d\xf0\xff\xff\xff"              // lea 0xffc(%rip), %rdi
+      "\xc7\x05\x00\x20\x00\x00\x07\x00\x00\x00"  // movl $7, 0x3016(%rip)
+      "\xc5\xfe\x6f\x05\x00\x30\x00\x00"          // vmovdqu 0x401e(%rip), %ymm0
+      "\x74\x80"s);                               // je 0xfa0
+  std::vector<std::uint64_t> targets;
+  for (const Operand& operand : scan({program, code, 0x1000}).operands) targets.push_back(operand.target);
+  EXPECT_EQ(targets, (std::vector<std::uint64_t>{0x1105, 0xffc, 0x3016, 0x401e, 0xfa0}));
 }
 
 }  // namespace

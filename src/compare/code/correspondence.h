@@ -46,6 +46,8 @@ class Correspondence {
   /// Notes a function or piece of data that is reported as changed.
   void mark_changed(bool on_left, std::uint64_t address, std::uint64_t size);
 
+  /// By their left address.
+  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
   [[nodiscard]] bool anything_moved() const;
   [[nodiscard]] bool is_changed(bool on_left, std::uint64_t address) const;
   [[nodiscard]] std::optional<std::uint64_t> map(std::uint64_t address) const;
@@ -60,11 +62,23 @@ class Correspondence {
   [[nodiscard]] bool same_end(std::uint64_t a, std::uint64_t b) const;
 
   std::vector<Sides<const LoadedSection*>> sections_;
-  std::vector<Run> runs_;  ///< by their left address
+  std::vector<Run> runs_;
   AddressIndex run_index_;
   std::set<AddressPair> replaced_;
   std::set<const LoadedSection*> merged_;
   Sides<std::map<std::uint64_t, std::uint64_t>> changed_;  ///< from start to end
 };
+
+/// Calls `visit` with each function that is shaped like its partner, and each reference of the two that has a target.
+template <typename Visit>
+void for_each_reference(const Binary& left, Visit visit) {
+  for (const Function& function : left.functions) {
+    if (!function.is_shaped_like_partner || function.references.size() != function.partner->references.size()) continue;
+    for (std::size_t i = 0; i < function.references.size(); ++i) {
+      const Sides<Reference> pair{function.references[i], function.partner->references[i]};
+      if (pair.left.target && pair.right.target) visit(function, pair.left, pair.right);
+    }
+  }
+}
 
 }  // namespace diffcause

@@ -53,13 +53,6 @@ bool is_among(Cell place, std::uint32_t registers) {
 
 bool is_local(Cell place) { return place.type == Type::reg || place.type == Type::stack || place.type == Type::frame; }
 
-/// Only a compiler spells a date as `__DATE__` does, and a program that prints that tells when it was built.
-bool holds_compilers_date(std::string_view text) {
-  static const Regex date(
-      R"(\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) [ 123]\d (\d\d:\d\d:\d\d )?\d{4}\b|^\d\d:\d\d:\d\d$)");
-  return date.found_in(text);
-}
-
 /// Strings of one sort take the same way through any function, with the same outcome. A format is a sort of its own.
 std::string_view sort_of(std::string_view text) {
   if (text.find("%s") != std::string_view::npos) return text;
@@ -86,12 +79,6 @@ Callee callee_of(const Binary& binary, std::span<const Reference> references) {
   if (function == nullptr) return {};
   return {function->address == *reference.target || function->is_stub ? std::string_view(function->name) : "",
           function->is_stub ? std::nullopt : reference.target};
-}
-
-std::string callee_title(const Callee& callee) {
-  if (callee.symbol.empty()) return callee.address ? fmt::format("{:#x}", *callee.address) : "an unknown function";
-  const std::string name = demangle(callee.symbol.substr(0, callee.symbol.find('@')));
-  return name.substr(0, name.find('('));
 }
 
 }  // namespace
@@ -146,6 +133,16 @@ class StringFollower::Trail {
   void note(Use use, std::string_view what, std::string key = {}) {
     if (entered_.title.empty()) entered_.title = title_of(function_);
     merge_usage(usage_, Usage{use, fmt::format("the string {} in {}", what, entered_.title), std::move(key)});
+  }
+
+  [[nodiscard]] std::string callee_title(const Callee& callee) const {
+    if (callee.symbol.empty()) return callee.address ? fmt::format("{:#x}", *callee.address) : "an unknown function";
+    const auto [known, is_new] = follower_.titles_.try_emplace(callee.symbol);
+    if (is_new) {
+      const std::string name = demangle(callee.symbol.substr(0, callee.symbol.find('@')));
+      known->second = name.substr(0, name.find('('));
+    }
+    return known->second;
   }
 
   void spend(std::size_t steps) { follower_.steps_left_ -= std::min(follower_.steps_left_, steps); }
@@ -426,6 +423,12 @@ bool names_source_file(std::string_view text) {
   static const Regex name(
       R"(^[^\s%]+\.(c|cc|cpp|cxx|c\+\+|C|h|hh|hpp|hxx|tcc|inl|ipp|cu|m|mm|rs|y|l|vala|f90|F90)($|:))");
   return name.found_in(text);
+}
+
+bool holds_compilers_date(std::string_view text) {
+  static const Regex date(
+      R"(\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) [ 123]\d (\d\d:\d\d:\d\d )?\d{4}\b|^\d\d:\d\d:\d\d$)");
+  return date.found_in(text);
 }
 
 std::optional<Usage> StringFollower::follow(std::uint64_t address, std::string_view text, bool through_pointer) {

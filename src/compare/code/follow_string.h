@@ -29,6 +29,10 @@ void merge_usage(std::optional<Usage>& into, const std::optional<Usage>& other);
 /// Whether it has the form of `__FILE__`, with or without a line number and a message after it.
 bool names_source_file(std::string_view text);
 
+/// Whether it has the form of `__DATE__` or `__TIME__`. Only a compiler spells a date so, and a program that prints
+/// that tells when it was built.
+bool holds_compilers_date(std::string_view text);
+
 /// How many instructions are followed. Where code has changed, no use of a string can change the verdict.
 enum class Effort : std::uint32_t { slight = 100'000, full = 4'000'000 };
 
@@ -68,6 +72,7 @@ class StringFollower {
   CallingConvention convention_;
   std::unordered_map<std::uint64_t, Effects> decoded_;  ///< by address
   std::unordered_map<const Function*, Entered> entered_;
+  std::unordered_map<std::string_view, std::string> titles_;  ///< of callees, by their symbols
   std::size_t steps_left_;
 };
 

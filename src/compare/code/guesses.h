@@ -5,10 +5,9 @@
 // the two sides together decide. A guess that changed must correspond, as any address must. One that stayed is taken
 // for a number, unless it leads to something that is known.
 
-#include <vector>
+#include <cstdint>
 
-#include "compare/code/section_match.h"
-#include "model/change.h"
+#include "compare/code/correspondence.h"
 
 namespace diffcause {
 
@@ -17,11 +16,5 @@ void drop_ends_of_strings(Binary& left, Binary& right);
 
 /// Whether a guess with these two values is a sign that one object lies at both.
 bool tells_of_object(const Correspondence& places, std::uint64_t a, std::uint64_t b);
-
-/// Works out how the sections of Role::open moved.
-void match_open_memory(const Correspondence& places, DataFindings& out);
-
-/// The numbers that stayed and are likely to be addresses, although what lay there has moved away.
-std::vector<Change> stale_guesses(const Correspondence& places);
 
 }  // namespace diffcause

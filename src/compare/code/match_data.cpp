@@ -5,6 +5,7 @@
 
 #include "compare/code/guesses.h"
 #include "compare/code/match_code.h"
+#include "compare/code/open_memory.h"
 #include "compare/code/section_match.h"
 #include "io/tasks.h"
 

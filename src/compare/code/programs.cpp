@@ -16,6 +16,7 @@
 #include "compare/code/pair_functions.h"
 #include "compare/code/read_strings.h"
 #include "compare/code/remainder.h"
+#include "compare/code/stale_guesses.h"
 #include "compare/debug/sources.h"
 #include "compare/fields.h"
 #include "io/tasks.h"
@@ -321,13 +322,13 @@ std::vector<Difference> compare_programs(const Described& left_side, const Descr
   if (!programs.left || !programs.right) return {};
   const Program& first = *programs.left;
   const Program& second = *programs.right;
+  const bool only_letters_differ = first.placement == second.placement && !code_differs(first, second) &&
+                                   std::ranges::equal(first.sections, second.sections, stays_in_place);
   const auto read_dumps = [&] {
-    if (!scope.options.reads_lines) return;
-    run_both([&] { prepare_dumps(first, second, left.views, scope.options.deadline); },
-             [&] { prepare_dumps(second, first, right.views, scope.options.deadline); });
+    if (scope.options.reads_lines)
+      prepare_dumps({&first, &second}, {&left.views, &right.views}, only_letters_differ, scope.options.deadline);
   };
-  if (first.placement == second.placement && !code_differs(first, second) &&
-      std::ranges::equal(first.sections, second.sections, stays_in_place)) {
+  if (only_letters_differ) {
     read_dumps();
     return {};
   }

@@ -55,9 +55,17 @@ const KnownUse* loader_use(const Program& program, std::uint64_t address, std::u
   return found != program.known_uses.end() ? &*found : nullptr;
 }
 
-/// Null if the program is too damaged to tell, which leaves the uses unknown.
-std::shared_ptr<const StringUses> find_uses(const Program& program, const std::vector<Range>& ranges,
-                                            const Deadline& deadline) {
+/// Of the strings that differ from `other`. Null if there are none, or if the program is too damaged to tell, which
+/// leaves the uses unknown.
+std::shared_ptr<const StringUses> find_uses(const Program& program, const Program& other, const Deadline& deadline) {
+  std::vector<Range> ranges;
+  for (std::size_t i = 0; i < std::min(program.sections.size(), other.sections.size()); ++i) {
+    const LoadedSection& section = program.sections[i];
+    if (section.role == LoadedSection::Role::data && section.bytes.size() == other.sections[i].bytes.size() &&
+        loader_use(program, section.address, section.size) == nullptr)
+      add_differing(section, other.sections[i].bytes.view(), ranges);
+  }
+  if (ranges.empty()) return nullptr;
   try {
     Binary binary(program, Extent::addresses);
     if (can_scan(program.machine)) {
@@ -69,6 +77,29 @@ std::shared_ptr<const StringUses> find_uses(const Program& program, const std::v
     return std::make_shared<const StringUses>(binary, ranges, std::set<std::uint64_t>(), Effort::full, deadline);
   } catch (const BadInput&) {
     return nullptr;
+  }
+}
+
+void tell_dumps(const Program& program, const std::shared_ptr<const StringUses>& uses, std::vector<View>& views) {
+  std::map<const char*, std::uint64_t> starts;
+  for (const LoadedSection& section : program.sections) {
+    if (section.role == LoadedSection::Role::data) starts.emplace(section.bytes.view().data(), section.address);
+  }
+  for (View& view : views) {
+    if (!view.dump || !view.by_address || view.kind != Kind::text || view.covers.empty()) continue;
+    const std::uint64_t address = address_of(view, starts);
+    if (const KnownUse* known = loader_use(program, address, view.covers.front().size())) {
+      view.read = [reading = used_as(known->use, "", known->witness)](std::string_view, std::span<const Range> parts) {
+        return std::vector(parts.size(), reading);
+      };
+      continue;
+    }
+    if (!uses) continue;
+    view.read = [uses, address](std::string_view, std::span<const Range> parts) {
+      std::vector<Reading> readings;
+      for (const Range& part : parts) readings.push_back(uses->reading({address + part.begin, address + part.end}));
+      return readings;
+    };
   }
 }
 
@@ -87,34 +118,21 @@ void read_changed_strings(Sides<Binary*> binaries, const std::vector<ChangedPiec
       [&] { read_side(*binaries.right, nodes, &Change::right, &Sides<Site>::right, sized.right, effort, deadline); });
 }
 
-void prepare_dumps(const Program& program, const Program& other, std::vector<View>& views, const Deadline& deadline) {
-  std::vector<Range> ranges;
-  std::map<const char*, std::uint64_t> starts;
-  for (std::size_t i = 0; i < std::min(program.sections.size(), other.sections.size()); ++i) {
-    const LoadedSection& section = program.sections[i];
-    if (section.role != LoadedSection::Role::data || section.bytes.size() != other.sections[i].bytes.size()) continue;
-    if (loader_use(program, section.address, section.size) == nullptr)
-      add_differing(section, other.sections[i].bytes.view(), ranges);
-    starts.emplace(section.bytes.view().data(), section.address);
+void prepare_dumps(Sides<const Program*> programs, Sides<std::vector<View>*> views, bool only_letters_differ,
+                   const Deadline& deadline) {
+  Sides<std::shared_ptr<const StringUses>> uses;
+  const auto find_left = [&] { uses.left = find_uses(*programs.left, *programs.right, deadline); };
+  const auto find_right = [&] { uses.right = find_uses(*programs.right, *programs.left, deadline); };
+  if (only_letters_differ) {
+    // Whatever else could tell the two apart, such as a symbol or a relocation, is a change of its own.
+    find_left();
+    if (uses.left && uses.left->hold_for(*programs.left, *programs.right)) uses.right = uses.left;
+    if (!uses.right) find_right();
+  } else {
+    run_both(find_left, find_right);
   }
-
-  const std::shared_ptr<const StringUses> uses = ranges.empty() ? nullptr : find_uses(program, ranges, deadline);
-  for (View& view : views) {
-    if (!view.dump || !view.by_address || view.kind != Kind::text || view.covers.empty()) continue;
-    const std::uint64_t address = address_of(view, starts);
-    if (const KnownUse* known = loader_use(program, address, view.covers.front().size())) {
-      view.read = [reading = used_as(known->use, "", known->witness)](std::string_view, std::span<const Range> parts) {
-        return std::vector(parts.size(), reading);
-      };
-      continue;
-    }
-    if (!uses) continue;
-    view.read = [uses, address](std::string_view, std::span<const Range> parts) {
-      std::vector<Reading> readings;
-      for (const Range& part : parts) readings.push_back(uses->reading({address + part.begin, address + part.end}));
-      return readings;
-    };
-  }
+  tell_dumps(*programs.left, uses.left, *views.left);
+  tell_dumps(*programs.right, uses.right, *views.right);
 }
 
 }  // namespace diffcause

@@ -15,7 +15,9 @@ namespace diffcause {
 void read_changed_strings(Sides<Binary*> binaries, const std::vector<ChangedPiece>& pieces,
                           std::vector<Difference>& nodes, Effort effort, const Deadline& deadline);
 
-/// For a program in which nothing moved: the dumps of its data will know the uses of what differs from `other`.
-void prepare_dumps(const Program& program, const Program& other, std::vector<View>& views, const Deadline& deadline);
+/// For programs in which nothing moved: the dumps of their data will know the uses of what differs. If their code is
+/// equal and only letters of strings differ, one search mostly serves both.
+void prepare_dumps(Sides<const Program*> programs, Sides<std::vector<View>*> views, bool only_letters_differ,
+                   const Deadline& deadline);
 
 }  // namespace diffcause

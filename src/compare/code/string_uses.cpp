@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -218,6 +219,15 @@ std::optional<Usage> own_usage(const Binary& binary, std::uint64_t address, std:
   return std::nullopt;
 }
 
+/// All that the search for uses asks about the letters of a text. Any letter of a format can tell what another string
+/// is.
+auto traits_of(const Program& program, Range range) {
+  const LoadedSection& section = *program.section_at(range.begin);
+  const std::string_view text = section.bytes.clamp(range.begin - section.address, range.size()).view();
+  return std::tuple(reads_as_text(text), names_source_file(text), text.ends_with(".rs"), holds_compilers_date(text),
+                    text.find("%s") != std::string_view::npos ? text : "");
+}
+
 }  // namespace
 
 StringUses::StringUses(Binary& binary, const std::vector<Range>& ranges, const std::set<std::uint64_t>& sized,
@@ -231,6 +241,7 @@ StringUses::StringUses(Binary& binary, const std::vector<Range>& ranges, const s
     const std::uint64_t end = start + text.size();
     // Rust's strings follow each other without NULs, so a use that began before a recorded name is not one of that.
     std::optional<Usage> open = own_usage(binary, start, text);
+    texts_.push_back({start, end});
     std::optional<Usage> in_record;
     std::uint64_t record_end = 0;
     std::uint64_t reached = start;
@@ -242,7 +253,9 @@ StringUses::StringUses(Binary& binary, const std::vector<Range>& ranges, const s
     for (auto entry = mentions.lower_bound(start); entry != mentions.end() && entry->first < end; ++entry) {
       const auto& [address, mention] = *entry;
       add_until(address);
+      texts_.push_back({address, std::min(end, address + widest_margin)});
       if (mention.record_end != 0) {
+        texts_.push_back({address, mention.record_end});
         record_end = mention.record_end;
         in_record = position;
       }
@@ -251,6 +264,10 @@ StringUses::StringUses(Binary& binary, const std::vector<Range>& ranges, const s
     }
     add_until(end);
   }
+}
+
+bool StringUses::hold_for(const Program& program, const Program& twin) const {
+  return std::ranges::all_of(texts_, [&](Range text) { return traits_of(program, text) == traits_of(twin, text); });
 }
 
 Reading StringUses::reading(Range range) const {

@@ -23,6 +23,9 @@ class StringUses {
   /// Counts from the start of the range.
   [[nodiscard]] Reading reading(Range range) const;
 
+  /// Whether the uses that were found in `program` are also those in `twin`, which differs only in letters of strings.
+  [[nodiscard]] bool hold_for(const Program& program, const Program& twin) const;
+
  private:
   struct Stretch {
     std::uint64_t end = 0;
@@ -30,6 +33,7 @@ class StringUses {
   };
 
   std::map<std::uint64_t, Stretch> stretches_;
+  std::vector<Range> texts_;  ///< the strings, and the parts of them that something refers to
 };
 
 }  // namespace diffcause

@@ -17,4 +17,18 @@ std::optional<std::uint64_t> Program::number_at(std::uint64_t address, std::size
   return Reader(Bytes(nullptr, section->bytes.view()), byte_order).seek(address - section->address).number(size);
 }
 
+std::vector<Fixup> Program::bare_addresses(const LoadedSection& section, std::uint32_t type,
+                                           const std::function<bool(std::uint64_t)>& may_be_address) const {
+  std::vector<Fixup> found;
+  std::uint64_t address = align_up(section.address, word_size);
+  Reader words(section.bytes.clamp(address - section.address, section.size), byte_order);
+  for (; words.remaining() >= word_size; address += word_size) {
+    const std::uint64_t value = words.number(word_size);
+    if (value != 0 && may_be_address(value))
+      found.push_back(
+          {.address = address, .size = static_cast<std::uint8_t>(word_size), .type = type, .target = value});
+  }
+  return found;
+}
+
 }  // namespace diffcause

@@ -64,6 +64,8 @@ constexpr std::uint32_t implied = jump_table_entry - 1;
 constexpr std::uint32_t instruction_mark = implied - 1;
 /// It may be a mere number, so it is not always a change if that stays while its target moves.
 constexpr std::uint32_t guessed_pointer = instruction_mark - 1;
+/// The further types of a format count down from here.
+constexpr std::uint32_t own_fixup_types = guessed_pointer - 1;
 
 /// A place that holds an address, or will once it is linked or loaded.
 struct Fixup {
@@ -155,6 +157,9 @@ struct Program {
   [[nodiscard]] const LoadedSection* section_at(std::uint64_t address) const;
   /// The number of `size` bytes that is loaded at `address`, if the file holds it.
   [[nodiscard]] std::optional<std::uint64_t> number_at(std::uint64_t address, std::size_t size) const;
+  /// Each aligned word of a section whose value `may_be_address`, as a fixup of `type`.
+  [[nodiscard]] std::vector<Fixup> bare_addresses(const LoadedSection& section, std::uint32_t type,
+                                                  const std::function<bool(std::uint64_t)>& may_be_address) const;
 };
 
 }  // namespace diffcause

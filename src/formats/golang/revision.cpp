@@ -13,9 +13,9 @@ namespace {
 
 using Role = LoadedSection::Role;
 
-constexpr std::uint32_t pointer_type = UINT32_MAX - 16;
-constexpr std::uint32_t offset_type = UINT32_MAX - 17;
-constexpr std::uint32_t number_type = UINT32_MAX - 18;
+constexpr std::uint32_t pointer_type = own_fixup_types;
+constexpr std::uint32_t offset_type = own_fixup_types - 1;
+constexpr std::uint32_t number_type = own_fixup_types - 2;
 
 std::vector<LoadedSection>::iterator holder_of(Program& program, std::uint64_t address, std::uint64_t size) {
   const auto found = std::ranges::find_if(program.sections, [&](const LoadedSection& section) {

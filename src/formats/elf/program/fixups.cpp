@@ -263,17 +263,14 @@ class FixupReader {
   }
 
   void add_bare_addresses(const LoadedSection& section, const std::vector<std::uint64_t>& relocated) {
-    const std::size_t word = image_.word_size();
     const std::uint32_t type =
         program_.is_fixed && section.role == LoadedSection::Role::data ? guessed_pointer : implied;
-    Reader words = image_.reader(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
-    for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
-      const std::uint64_t value = words.number(word);
-      if (value == 0 || !(may_be_address(value) || value == program_.global_pointer)) continue;
-      const bool holds_only_gp = !program_.is_fixed && section.role != LoadedSection::Role::slots;
-      if (!std::ranges::binary_search(relocated, address) && (!holds_only_gp || value == program_.global_pointer))
-        out_.fixups.push_back(
-            {.address = address, .size = static_cast<std::uint8_t>(word), .type = type, .target = value});
+    const bool holds_only_gp = !program_.is_fixed && section.role != LoadedSection::Role::slots;
+    const auto is_wanted = [&](std::uint64_t value) {
+      return value == program_.global_pointer || (!holds_only_gp && may_be_address(value));
+    };
+    for (Fixup& word : program_.bare_addresses(section, type, is_wanted)) {
+      if (!std::ranges::binary_search(relocated, word.address)) out_.fixups.push_back(std::move(word));
     }
   }
 

@@ -180,16 +180,13 @@ void add_base_relocations(const Image& image, const Program& program, ProgramDet
 
 /// Without base relocations, any word in data that lies inside the program may be a pointer.
 void add_bare_addresses(const Program& program, ProgramDetails& out) {
-  const auto word = static_cast<std::uint8_t>(program.word_size);
   std::set<std::uint64_t> taken;
-  for (const Fixup& fixup : out.fixups) taken.insert(fixup.address / word);
+  for (const Fixup& fixup : out.fixups) taken.insert(fixup.address / program.word_size);
+  const auto is_inside = [&program](std::uint64_t value) { return program.section_at(value) != nullptr; };
   for (const LoadedSection& section : program.sections) {
     if (section.role != Role::data) continue;
-    Reader words(section.bytes.clamp(align_up(section.address, word) - section.address, section.size));
-    for (std::uint64_t address = align_up(section.address, word); words.remaining() >= word; address += word) {
-      const std::uint64_t value = words.number(word);
-      if (program.section_at(value) != nullptr && !taken.contains(address / word))
-        out.fixups.push_back({.address = address, .size = word, .type = guessed_pointer, .target = value});
+    for (Fixup& word : program.bare_addresses(section, guessed_pointer, is_inside)) {
+      if (!taken.contains(word.address / program.word_size)) out.fixups.push_back(std::move(word));
     }
   }
 }
