@@ -42,8 +42,9 @@ Difference compare(const Options& options, Profile& profile) {
   Monitor monitor(options, profile);
   CompareOptions watched = options.compare;
   watched.reads_lines = options.wants_explanation() || options.is_gate();
-  // Filters and gates work on the lines of the report.
-  watched.shows_dumps = options.names_a_report() || !options.names_an_output() || options.is_gate() ||
+  // A review quotes the lines of the report, and filters and gates work on them.
+  watched.is_reported = options.names_a_report() || options.wants_review() || !options.names_an_output() ||
+                        options.is_gate() || !watched.filters.excluded_names.empty() ||
                         !watched.filters.masks.empty() || watched.filters.max_lines_in_a_row != 0;
   if (options.wants_explanation()) watched.portrayed_texts = texts_for_review();
   if (monitor.is_needed()) watched.observer = &monitor;

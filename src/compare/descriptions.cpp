@@ -14,6 +14,7 @@
 #include "compare/other_bytes.h"
 #include "compare/views.h"
 #include "diff/line_diff.h"
+#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
@@ -127,7 +128,12 @@ bool compare_descriptions(const Described& left, const Described& right, const R
       is_container(left) && is_container(right) && !(starts_with_payload(left) && starts_with_payload(right));
   claim_members(left.description);
   claim_members(right.description);
+  Difference types;
+  TaskGroup aside;
+  if (have_file_types && scope.options.is_reported)
+    aside.run([&] { types = compare_file_types(*left.file, *right.file, scope); });
   MemberResults members = compare_members(left.description, right.description, digests, inside, node);
+  aside.wait();
   for (Description* description : {&left.description, &right.description}) {
     if (description->conclude) description->conclude(*description);
   }
@@ -156,11 +162,7 @@ bool compare_descriptions(const Described& left, const Described& right, const R
 
   const bool differs = !node.diff.empty() || !node.children.empty() || !members.read_to_end || members.any_filtered;
   if (members.any_filtered) node.gaps.push_back(filtered_gap());
-  if (differs && have_file_types) {
-    if (Difference types = compare_file_types(*left.file, *right.file, scope); !types.empty()) {
-      node.children.insert(node.children.begin() + members_start, std::move(types));
-    }
-  }
+  if (differs && !types.empty()) node.children.insert(node.children.begin() + members_start, std::move(types));
   for (const Description* description : {&left.description, &right.description}) {
     for (const std::string& comment : description->comments) {
       if (differs && !node.empty()) add_once(node.comments, comment);

@@ -158,7 +158,7 @@ bool add_rows(const Dump& left, const Dump& right, const ByteDiff& diff, std::si
 
 void compare_dumps(const Dump& left, const Dump& right, Kind kind, const Scope& scope, Difference& node) {
   const ByteDiff diff = diff_bytes(left.bytes, right.bytes, scope.options.deadline);
-  if (!scope.options.shows_dumps && !diff.edits.empty()) {
+  if (!scope.options.is_reported && !diff.edits.empty()) {
     node.diff.append(changes_diff({first_bytes_change(left, right, diff.edits.front(), kind)}));
   } else if (!add_rows(left, right, diff, scope.options.context_lines, node)) {
     return;

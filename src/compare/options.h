@@ -45,8 +45,9 @@ struct CompareOptions {
   bool extended_attributes = false;
   /// Find and read the changed lines of texts, which only the explanation needs.
   bool reads_lines = true;
-  /// Without this, a dump shows only its first change, since no report will print it.
-  bool shows_dumps = true;
+  /// Whether a report will print the diffs. If not, a dump or an echo shows only its first change. The other diffs are
+  /// read for the explanation.
+  bool is_reported = true;
   /// Keep what only a graphical report can show.
   bool illustrate = false;
   /// If it is set, the members that one side lacks are portrayed, and so are the changed files with these names.

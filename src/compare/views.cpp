@@ -15,6 +15,7 @@
 #include "diff/hunks.h"
 #include "diff/line_diff.h"
 #include "io/tasks.h"
+#include "io/text.h"
 
 namespace diffcause {
 namespace {
@@ -69,12 +70,27 @@ std::optional<std::string> cut_off(const std::string& text, std::size_t most_lin
                      hex_digest(DigestAlgorithm::sha256, Bytes(text)));
 }
 
+/// The diff of no more than the first line in which two texts differ.
+std::string first_line_diff(std::string_view left, std::string_view right) {
+  const std::size_t start = left.substr(0, common_prefix_size(left, right)).rfind('\n') + 1;
+  const auto line_of = [start](std::string_view text) {
+    return text.substr(start, std::min(text.find('\n', start), text.size()) + 1 - start);
+  };
+  return unified_diff(line_of(left), line_of(right), 0);
+}
+
 void compare_text(const Sides<const View*>& views, const Sides<Rendering>& sides, Kind kind, const Scope& scope,
                   Difference& node) {
   const CompareOptions& options = scope.options;
   const auto& [left, right] = sides;
   const std::size_t most = options.max_input_lines;
   const Sides<std::optional<std::string>> cut{cut_off(left.text, most), cut_off(right.text, most)};
+  if (cut.left || cut.right)
+    node.gaps.push_back({Gap::Reason::limit, fmt::format("It has more lines than --max-diff-input-lines {}.", most)});
+  if (node.is_echo && !options.is_reported) {
+    node.diff = first_line_diff(left.text, right.text);
+    return;
+  }
   const bool needs_changes = node.changes.empty() && options.reads_lines && !node.is_echo;
   std::optional<LineDiff> diff;
   if (needs_changes || !(cut.left || cut.right))
@@ -87,7 +103,6 @@ void compare_text(const Sides<const View*>& views, const Sides<Rendering>& sides
   if (cut.left || cut.right) {
     diff.emplace(cut.left ? *cut.left : left.text, cut.right ? *cut.right : right.text, options.context_lines,
                  options.deadline);
-    node.gaps.push_back({Gap::Reason::limit, fmt::format("It has more lines than --max-diff-input-lines {}.", most)});
   }
   node.diff = diff->hunks();
   if (views.left->notes_order || views.right->notes_order) note_order(node);

@@ -15,6 +15,11 @@ using Handle = std::unique_ptr<magic_set, decltype(&magic_close)>;
 constexpr int encoding_only = MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | MAGIC_NO_CHECK_TAR | MAGIC_NO_CHECK_JSON |
                               MAGIC_NO_CHECK_CSV | MAGIC_NO_CHECK_CDF | MAGIC_NO_CHECK_ELF | MAGIC_NO_CHECK_TEXT;
 
+// How much libmagic reads to tell the encoding. It first clears eight bytes for each, which for a small archive takes
+// longer than all else that it does.
+constexpr std::size_t usual_sample = 64 << 10U;
+constexpr std::size_t short_sample = 4 << 10U;
+
 /// The portable archive brings its own database, since libmagic reads only that of its own version.
 bool load_database(magic_set* handle) {
   std::error_code ignored;
@@ -41,9 +46,10 @@ struct Libmagic::Handles {
     return handle;
   }
 
-  std::string ask(int flags, std::string_view bytes, const char* if_unknown) {
+  std::string ask(int flags, std::size_t text_sample, std::string_view bytes, const char* if_unknown) {
     Handle handle = borrow();
     magic_setflags(handle.get(), flags);
+    magic_setparam(handle.get(), MAGIC_PARAM_ENCODING_MAX, &text_sample);
     const char* found = magic_buffer(handle.get(), bytes.empty() ? "" : bytes.data(), bytes.size());
     std::string answer = found != nullptr ? found : if_unknown;
     const std::scoped_lock lock(mutex);
@@ -56,8 +62,12 @@ Libmagic::Libmagic() : handles_(std::make_unique<Handles>()) {}
 
 Libmagic::~Libmagic() = default;
 
-std::string Libmagic::description(std::string_view bytes) const { return handles_->ask(MAGIC_NONE, bytes, "data"); }
+std::string Libmagic::description(std::string_view bytes) const {
+  return handles_->ask(MAGIC_NONE, short_sample, bytes, "data");
+}
 
-std::string Libmagic::encoding(std::string_view bytes) const { return handles_->ask(encoding_only, bytes, "binary"); }
+std::string Libmagic::encoding(std::string_view bytes) const {
+  return handles_->ask(encoding_only, usual_sample, bytes, "binary");
+}
 
 }  // namespace diffcause

@@ -14,7 +14,7 @@ class Libmagic {
   Libmagic(const Libmagic&) = delete;
   Libmagic& operator=(const Libmagic&) = delete;
 
-  /// What `file --brief` prints.
+  /// What `file --brief` prints for an archive or the like. Only its first 4 KiB decide whether it is text.
   [[nodiscard]] std::string description(std::string_view bytes) const;
   /// What `file --brief --mime-encoding` prints: `us-ascii`, `utf-8`, `binary` and so on.
   [[nodiscard]] std::string encoding(std::string_view bytes) const;

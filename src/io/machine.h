@@ -9,13 +9,10 @@
 
 namespace diffcause {
 
-struct GroupLimits {
-  std::optional<std::uint64_t> memory;
-  std::optional<std::uint64_t> processors;  ///< its share of their time, rounded up
-};
-
-/// Those of this process, under either version of cgroups. `root` has the folders `proc` and `sys`.
-GroupLimits group_limits(const std::filesystem::path& root = "/");
+/// The limit of this process, under either version of cgroups. `root` has the folders `proc` and `sys`.
+std::optional<std::uint64_t> group_memory(const std::filesystem::path& root = "/");
+/// Likewise its share of the time of the processors, rounded up.
+std::optional<std::uint64_t> group_processors(const std::filesystem::path& root = "/");
 
 std::uint64_t usable_memory();
 

@@ -94,7 +94,7 @@ void run_with_threads(std::size_t jobs, const std::function<void()>& work) {
   // stack to be of this size too, and with one much larger than the usual 8 MiB would never let that thread help.
   constexpr std::size_t stack_size = std::size_t{8} << 20U;
   const tbb::global_control stacks(tbb::global_control::thread_stack_size, stack_size);
-  if (jobs == 0) jobs = std::min<std::uint64_t>(thread_count(), group_limits().processors.value_or(UINT64_MAX));
+  if (jobs == 0) jobs = std::min<std::uint64_t>(thread_count(), group_processors().value_or(UINT64_MAX));
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, jobs);
   tbb::task_arena(static_cast<int>(jobs)).execute(work);
 }

@@ -103,14 +103,26 @@ TEST_F(Stops, TheLimitsOfAContainerAreThoseOfItsTightestGroup) {
   write("two/sys/fs/cgroup/outer/memory.max", "1000\n");
   write("two/sys/fs/cgroup/outer/inner/memory.max", "max\n");
   write("two/sys/fs/cgroup/outer/inner/cpu.max", "150000 100000\n");
-  EXPECT_EQ(group_limits(path("two")).memory, 1000);
-  EXPECT_EQ(group_limits(path("two")).processors, 2);
+  EXPECT_EQ(group_memory(path("two")), 1000);
+  EXPECT_EQ(group_processors(path("two")), 2);
   write("one/proc/self/cgroup", "4:memory:/docker/abc\n3:cpu,cpuacct:/docker/abc\n");
   write("one/sys/fs/cgroup/memory/memory.limit_in_bytes", "2000\n");
   write("one/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
   write("one/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(group_limits(path("one")).memory, 2000);
-  EXPECT_EQ(group_limits(path("one")).processors, std::nullopt);
+  EXPECT_EQ(group_memory(path("one")), 2000);
+  EXPECT_EQ(group_processors(path("one")), std::nullopt);
+}
+
+TEST_F(Stops, WhatIsNotRenderedWithoutAReportChangesNoExplanation) {
+  sh(R"(for s in 1 2; do
+          mkdir $s; seq 50 | sed "s/^[24]0$/line $s/" >$s/text; head -c 9000 /dev/zero | tr '\0' "\\00$s" >$s/data
+          echo "const char *f(void) { return \"/build/first-$s/p-1.0/p.c\"; }" | cc -O1 -shared -fPIC -xc - -o $s/p.so
+          tar -C $s --sort=name --mtime=@170000000$s --owner=zoë:100$s -czf $s.tgz .
+        done)");
+  const std::string alone = run("diffcause --explain-json - 1.tgz 2.tgz").out;
+  EXPECT_THAT(alone, AllOf(HasSubstr("archive-mtime"), HasSubstr("p.so"), HasSubstr("line 2")));
+  EXPECT_EQ(run("diffcause --explain-json - --text report 1.tgz 2.tgz").out, alone);
+  EXPECT_THAT(run("cat report").out, HasSubstr("   0 zoë       (1002) "));
 }
 
 TEST_F(Stops, FunctionsPastTheLimitAreListedAndStillCount) {
