@@ -9,10 +9,10 @@ namespace diffcause {
 namespace {
 
 // Small members are read in runs, since a task for each would cost more than it saves.
-constexpr std::uint64_t bytes_of_a_run = mebibyte;
-constexpr std::size_t members_of_a_run = 256;
-// How far one side reads on while the other is in a large member.
-constexpr std::size_t most_runs_ahead = 16;
+constexpr std::uint64_t bytes_of_a_run = 256 * kibibyte;
+constexpr std::size_t members_of_a_run = 64;
+// How far one side reads on while the other is in a large member, or has its large ones first.
+constexpr std::size_t most_runs_ahead = 64;
 
 /// Headers count too, since those of tar can hold megabytes.
 std::uint64_t weight_of(const Member& member) {
@@ -41,9 +41,9 @@ bool MemberQueue::fetch() {
   return true;
 }
 
-void MemberQueue::take_turn(std::size_t most_runs) {
-  const std::uint64_t most_bytes = std::min(fetched_bytes_ + bytes_of_a_run, most_runs * bytes_of_a_run);
-  const std::size_t most_members = std::min(fetched_.size() + members_of_a_run, most_runs * members_of_a_run);
+void MemberQueue::take_turn() {
+  const std::uint64_t most_bytes = std::min(fetched_bytes_ + bytes_of_a_run, most_runs_ahead * bytes_of_a_run);
+  const std::size_t most_members = std::min(fetched_.size() + members_of_a_run, most_runs_ahead * members_of_a_run);
   while (is_streamed() && !is_exhausted_ && fetched_bytes_ < most_bytes && fetched_.size() < most_members) {
     if (!fetch()) return;
   }
@@ -51,8 +51,7 @@ void MemberQueue::take_turn(std::size_t most_runs) {
 
 std::optional<Member> MemberQueue::pop(MemberQueue& other) {
   if (!is_streamed()) fetch();
-  for (std::size_t runs_ahead = 1; fetched_.empty(); runs_ahead = most_runs_ahead)
-    run_both([this] { take_turn(1); }, [&] { other.take_turn(runs_ahead); });
+  while (fetched_.empty()) run_both([this] { take_turn(); }, [&other] { other.take_turn(); });
   std::optional<Member> member = std::move(fetched_.front().member);
   fetched_.pop_front();
   if (!member && failure_) std::rethrow_exception(failure_);

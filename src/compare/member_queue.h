@@ -1,6 +1,6 @@
 #pragma once
 
-// Two streamed containers are read in step, each by a thread of its own if one is free. They take turns of about a MiB,
+// Two streamed containers are read in step, each by a thread of its own if one is free. They take short turns,
 // also within a large member. So neither decompressor stands still for long, whichever thread runs it.
 
 #include <cstdint>
@@ -20,6 +20,10 @@ class MemberQueue {
   /// Nothing at the end. Throws what reading the member threw. Meanwhile `other` reads ahead.
   std::optional<Member> pop(MemberQueue& other);
 
+  /// The next member, if it has been read already.
+  [[nodiscard]] const Member* peek() const {
+    return !fetched_.empty() && fetched_.front().member ? &*fetched_.front().member : nullptr;
+  }
   [[nodiscard]] bool has_ended() const { return is_exhausted_ && fetched_.empty(); }
   /// Whether its members may be slices of a decompressor's output.
   [[nodiscard]] bool is_streamed() const { return static_cast<bool>(source_.next_member); }
@@ -38,8 +42,8 @@ class MemberQueue {
 
   /// Tells whether a member, or the end, has come. If not, a part of a large one was read.
   bool fetch();
-  /// Fetches a run, or less once it holds as much as `most_runs` of them.
-  void take_turn(std::size_t most_runs);
+  /// Fetches a run, or less once it holds enough.
+  void take_turn();
 
   Description& source_;
   std::deque<Fetched> fetched_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <iterator>
 #include <numeric>
 #include <utility>
@@ -27,7 +28,7 @@ namespace {
 // Pairs go to other threads in batches while reading goes on. At most two batches exist, which bounds the memory
 // that they hold, and how many comparisons a waiting thread can start on top of each other.
 constexpr std::uint64_t batch_bytes = 8 * mebibyte;
-constexpr std::size_t batch_pairs = 1024;
+constexpr std::size_t batch_pairs = 256;
 
 Fields fields_of(const std::function<Fields()>& fields) { return fields ? fields() : Fields(); }
 
@@ -118,9 +119,11 @@ class MemberComparison {
     std::optional<Member> left;
     std::optional<Member> right;
     Rename rename;
+
+    [[nodiscard]] std::uint64_t size() const { return left ? left->bytes.size() : 0; }
   };
 
-  void add(Sides<Placed> pair) {
+  void add(Sides<Placed>&& pair) {
     order_.add(pair);
     has_listing_ = !pair.left.member.listing.empty();
     count(pair.left.member, pair.right.member);
@@ -139,7 +142,7 @@ class MemberComparison {
     if (are_counted(left, right)) census_.count(std::min(left.name, right.name), *left.access, *right.access);
   }
 
-  void schedule(Sides<Placed> pair) {
+  void schedule(Sides<Placed>&& pair) {
     Member& left = pair.left.member;
     Member& right = pair.right.member;
     bytes_since_batch_ += left.bytes.size();
@@ -202,11 +205,12 @@ class MemberComparison {
       // Large ones start first, so that small ones can keep the other threads busy to the end.
       std::vector<std::size_t> order(running_.size());
       std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_partition(order, [this](std::size_t i) {
-        return running_[i].left && running_[i].left->bytes.size() >= batch_bytes / 4;
-      });
+      std::uint64_t total = 0;
+      for (const Job& job : running_) total += job.size();
+      const std::uint64_t large = std::min(total, batch_bytes) / 4;
+      std::ranges::stable_partition(order, [&](std::size_t i) { return running_[i].size() >= large; });
       for_each_index(order.size(), [&](std::size_t i) {
-        Job job = std::exchange(running_[order[i]], {});
+        Job job = std::move(running_[order[i]]);
         MemberOutcome outcome =
             job.left && job.right ? compare_pair(*job.left, *job.right, job.rename) : compare_alone(job);
         for (MemberDigest& digest : outcome.digests) digest.member = (job.left ? job.left : job.right)->name;
@@ -310,9 +314,9 @@ class MemberComparison {
   bool has_listing_ = false;
   bool has_other_top_ = false;
 
-  std::vector<Job> batch_;
+  std::deque<Job> batch_;
   std::uint64_t bytes_since_batch_ = 0;
-  std::vector<Job> running_;
+  std::deque<Job> running_;
   MemberOutcomes outcomes_;
   std::atomic<bool> skipped_some_ = false;
   TaskGroup tasks_;

@@ -20,6 +20,12 @@ std::size_t key_of(const Bytes& bytes) {
 Pairing::Pairing(Description& left, Description& right, Workspace& workspace)
     : left_{.members = MemberQueue(left)}, right_{.members = MemberQueue(right)}, workspace_(workspace) {}
 
+Placed Pairing::Side::place(Member&& member, Workspace& workspace) {
+  bytes_read += member.bytes.size();
+  if (member.type != Member::Type::part) workspace.count_member();
+  return {count++, std::move(member)};
+}
+
 std::optional<Placed> Pairing::Side::take_waiting(const std::string& key) {
   const auto found = waiting_names.lower_bound(key);
   if (found == waiting_names.end() || found->first != key) return std::nullopt;
@@ -59,9 +65,13 @@ std::optional<Sides<Placed>> Pairing::next() {
     Side& other = from_left ? right_ : left_;
     std::optional<Member> member = side.members.pop(other.members);
     if (!member) continue;
-    side.bytes_read += member->bytes.size();
-    Placed placed{side.count++, *std::move(member)};
-    if (placed.member.type != Member::Type::part) workspace_.count_member();
+    // Most archives are in step, and then nothing has to wait.
+    const Member* next = other.members.peek();
+    if (from_left && next != nullptr && side.waiting.empty() && other.waiting.empty() &&
+        key_of(*next) == key_of(*member))
+      return Sides<Placed>{side.place(*std::move(member), workspace_),
+                           other.place(*other.members.pop(side.members), workspace_)};
+    Placed placed = side.place(*std::move(member), workspace_);
     if (std::optional<Placed> partner = other.take_waiting(key_of(placed.member))) {
       return Sides<Placed>{std::move(from_left ? placed : *partner), std::move(from_left ? *partner : placed)};
     }

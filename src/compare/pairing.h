@@ -44,6 +44,8 @@ class Pairing {
       std::uint64_t bytes_read;
     };
 
+    /// Counts the next member of this side.
+    Placed place(Member&& member, Workspace& workspace);
     std::optional<Placed> take_waiting(const std::string& key);
     void wait(Placed placed, const Side& other, Workspace& workspace);
     /// The same bytes, if a waiting member has them set aside.

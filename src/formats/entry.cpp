@@ -1,7 +1,10 @@
 #include "formats/entry.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+
+#include <algorithm>
 
 #include "io/text.h"
 
@@ -23,22 +26,41 @@ char type_letter(std::uint32_t mode) {
   }
 }
 
-std::string owner_column(const std::string& name, std::uint64_t id) {
-  return name.empty() ? std::to_string(id) : fmt::format("{:<8} {:>7}", name, fmt::format("({})", id));
+/// A format string takes several times as long, and an archive can have a hundred thousand lines.
+void add_column(std::string& line, std::string_view text, std::size_t width) {
+  line.append(1 + width - std::min(width, text.size()), ' ').append(text);
+}
+
+void add_owner(std::string& line, const std::string& name, std::uint64_t id) {
+  constexpr std::size_t width = 8;
+  if (name.empty()) return add_column(line, std::to_string(id), width);
+  const std::size_t characters = std::ranges::count_if(name, [](char c) { return (c & 0xc0) != 0x80; });
+  line.append(1, ' ').append(name).append(width - std::min(width, characters), ' ');
+  add_column(line, '(' + std::to_string(id) + ')', width - 1);
 }
 
 std::string modification_time(const EntryStatus& status) {
-  return fmt::format("{}.{:06}", utc_time(status.mtime), status.mtime_nanoseconds / 1000);
+  const std::string microseconds = std::to_string(status.mtime_nanoseconds / 1000);
+  constexpr std::string_view zeros = ".000000";
+  return utc_time(status.mtime)
+      .append(zeros.substr(0, zeros.size() - std::min(microseconds.size(), zeros.size() - 1)))
+      .append(microseconds);
 }
 
 std::string listing_line(const std::string& name, const EntryStatus& status) {
-  std::string mode = mode_string(status.mode);
-  if (status.is_hard_link) mode.front() = 'h';
-  const std::string size = is_device(status) ? fmt::format("{:>3},{:>3}", status.device_major, status.device_minor)
-                                             : std::to_string(status.size);
-  std::string line =
-      fmt::format("{} {:>3} {:>8} {:>8} {:>8} {} {}", mode, status.links, owner_column(status.user, status.uid),
-                  owner_column(status.group, status.gid), size, modification_time(status), name);
+  constexpr std::size_t usual_size_before_name = 88;
+  std::string line = mode_string(status.mode);
+  line.reserve(usual_size_before_name + name.size());
+  if (status.is_hard_link) line.front() = 'h';
+  add_column(line, std::to_string(status.links), 3);
+  add_owner(line, status.user, status.uid);
+  add_owner(line, status.group, status.gid);
+  add_column(line,
+             is_device(status) ? fmt::format("{:>3},{:>3}", status.device_major, status.device_minor)
+                               : std::to_string(status.size),
+             8);
+  add_column(line, modification_time(status), 0);
+  add_column(line, name, 0);
   if (S_ISLNK(status.mode) && !status.is_hard_link) line += " -> " + status.target;
   return as_one_line(std::move(line));
 }
@@ -84,11 +106,11 @@ Member entry_member(std::string name, const EntryStatus& status) {
 
 Fields status_fields(const EntryStatus& status) {
   const auto owner = [](const std::string& name, std::uint64_t id) {
-    return name.empty() ? std::to_string(id) : fmt::format("{} ({})", name, id);
+    return name.empty() ? std::to_string(id) : fmt::format(FMT_COMPILE("{} ({})"), name, id);
   };
   return {
       // The listing has no letters for higher bits, or for unknown types.
-      {Kind::mode, "mode", fmt::format("{:o}", status.mode),
+      {Kind::mode, "mode", fmt::format(FMT_COMPILE("{:o}"), status.mode),
        status.mode <= UINT16_MAX && type_letter(status.mode) != '?'},
       {Kind::owner, "user", owner(status.user, status.uid), true},
       {Kind::owner, "group", owner(status.group, status.gid), true},

@@ -19,7 +19,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t smallest_chunk = 16 * kibibyte;
-constexpr std::size_t largest_chunk = mebibyte;
+// Larger ones fall out of the cache before they are read, and let one side get so far ahead that the other is left to
+// finish on one thread.
+constexpr std::size_t largest_chunk = 256 * kibibyte;
 // xz -6, which Debian uses, writes blocks of 24 MiB.
 constexpr std::size_t largest_parallel_block = 32 * mebibyte;
 constexpr std::size_t most_blocks_ahead = 4;

@@ -135,6 +135,7 @@ std::string utc_time(std::int64_t seconds) {
   // Each line of a listing has one, and a format string takes several times as long.
   const int year(date.year());
   std::string text = year >= 1000 ? std::to_string(year) : fmt::format("{:04}", year);
+  text.reserve(std::string_view("2001-09-09 01:46:40.000000").size());
   const auto add = [&text](char mark, auto number) {
     text += {mark, static_cast<char>('0' + number / 10), static_cast<char>('0' + number % 10)};
   };
