@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,11 +62,33 @@ struct Diagnosis {
   std::vector<Condition> conditions;
   std::vector<Lead> leads;
 
-  [[nodiscard]] bool fits(const Sides<Situation>& sides) const;
+  /// The first condition that does not hold on both sides. Null if it fits.
+  [[nodiscard]] const Condition* unmet_condition(const Sides<Situation>& sides) const;
 };
 
 /// The diagnosis of `cause` whose conditions hold on both sides. Of several, the one that shows most wins, then the one
 /// with most conditions, so that their order in the catalogue means nothing. Each cause has one without conditions.
 const Diagnosis& diagnose(Cause cause, const Sides<Situation>& sides);
+
+/// Tries the same diagnoses on one change after another. Those of one file are much alike, so a diagnosis is not tried
+/// again while the text that ruled it out stays the same. The texts of all situations must outlive the search.
+class DiagnosisSearch {
+ public:
+  explicit DiagnosisSearch(std::span<const Diagnosis* const> candidates);
+  /// It finds what `diagnose` does.
+  explicit DiagnosisSearch(Cause cause);
+
+  /// Null if none does.
+  const Diagnosis* first_to_fit(const Sides<Situation>& sides);
+
+ private:
+  struct Candidate {
+    const Diagnosis* diagnosis = nullptr;
+    const Diagnosis::Condition* unmet = nullptr;
+    Sides<std::string_view> unmet_by;
+  };
+
+  std::vector<Candidate> candidates_;
+};
 
 }  // namespace diffcause

@@ -53,17 +53,16 @@ Ruling ruling_for(const Diagnosis& diagnosis) {
 void recognise_edits(JudgedFile& file) {
   static const std::vector<const Diagnosis*> candidates = diagnoses_of_edits();
   if (file.file->is_compiled()) return;
+  DiagnosisSearch search(candidates);
   for (Claim& claim : file.claims) {
     const Change& change = claim.at.change();
     if (!claim.is(Cause::content) || claim.diagnosis != nullptr || change.kind != Kind::text ||
         change.objection.weight != Objection::Weight::none || !(change.left || change.right))
       continue;
-    const Sides<Situation> sides = situations_of_edit(claim);
-    const auto found =
-        std::ranges::find_if(candidates, [&sides](const Diagnosis* entry) { return entry->fits(sides); });
-    if (found == candidates.end()) continue;
-    claim.revise((*found)->cause, ruling_for(**found));
-    claim.diagnosis = *found;
+    const Diagnosis* found = search.first_to_fit(situations_of_edit(claim));
+    if (found == nullptr) continue;
+    claim.revise(found->cause, ruling_for(*found));
+    claim.diagnosis = found;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "explain/judge.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "explain/accounts.h"
@@ -125,9 +126,11 @@ std::vector<JudgedFile> judge_files(const std::deque<ChangedFile>& files, Eviden
 }
 
 void diagnose_fields(JudgedFile& file) {
+  std::map<Cause, DiagnosisSearch> searches;
   for (Claim& claim : file.claims) {
     if (!claim.is_cause() || claim.diagnosis != nullptr) continue;
-    claim.diagnosis = &diagnose(std::get<Cause>(claim.finding), situations_of(claim, claim.values));
+    const Cause cause = std::get<Cause>(claim.finding);
+    claim.diagnosis = searches.try_emplace(cause, cause).first->second.first_to_fit(situations_of(claim, claim.values));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <unordered_set>
 #include <vector>
 
 #include "explain/files.h"
@@ -50,7 +51,7 @@ class Digest {
   std::map<std::tuple<Topic, std::string, std::string>, std::size_t> entries_;
   std::map<std::string, Rank> ranks_;
   std::set<std::pair<std::string, std::string>> folded_names_;
-  std::set<std::string> seen_;
+  std::unordered_set<std::string> seen_;
 };
 
 /// A removed and an added line, each after `label`. Long ones start shortly before they part.
