@@ -42,6 +42,12 @@ class Bytes {
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   /// The same bytes as a file of their own, so that offsets count from here.
   [[nodiscard]] Bytes as_file() const { return {storage_, view_}; }
+  /// The same bytes, which do not keep their storage alive. That spares a hot loop the counting of references.
+  [[nodiscard]] Bytes borrowed() const {
+    Bytes bytes(nullptr, view_);
+    bytes.offset_ = offset_;
+    return bytes;
+  }
   /// Where `part` starts in these bytes, if it was sliced from them.
   [[nodiscard]] std::optional<std::size_t> offset_of(const Bytes& part) const;
 

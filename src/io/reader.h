@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -27,6 +29,8 @@ class Reader {
 
   /// An unsigned number of 1 to 8 bytes.
   std::uint64_t number(std::size_t width) {
+    if (width == 4) return u32();
+    if (width == 8) return u64();
     const std::string_view digits = text(width);
     std::uint64_t value = 0;
     for (std::size_t i = 0; i < width; ++i) {
@@ -38,10 +42,10 @@ class Reader {
     const std::size_t unused_bits = 64 - 8 * width;
     return static_cast<std::int64_t>(number(width) << unused_bits) >> unused_bits;
   }
-  std::uint8_t u8() { return static_cast<std::uint8_t>(number(1)); }
-  std::uint16_t u16() { return static_cast<std::uint16_t>(number(2)); }
-  std::uint32_t u32() { return static_cast<std::uint32_t>(number(4)); }
-  std::uint64_t u64() { return number(8); }
+  std::uint8_t u8() { return word<std::uint8_t>(); }
+  std::uint16_t u16() { return word<std::uint16_t>(); }
+  std::uint32_t u32() { return word<std::uint32_t>(); }
+  std::uint64_t u64() { return word<std::uint64_t>(); }
   std::uint64_t uleb128();
   std::int64_t sleb128();
 
@@ -61,6 +65,14 @@ class Reader {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
+  template <typename Word>
+  Word word() {
+    std::array<char, sizeof(Word)> digits{};
+    text(digits.size()).copy(digits.data(), digits.size());
+    if (order_ != std::endian::native) std::ranges::reverse(digits);
+    return std::bit_cast<Word>(digits);
+  }
+
   [[noreturn]] void throw_past_end(std::uint64_t count) const;
 
   Bytes bytes_;

@@ -14,7 +14,7 @@ const LoadedSection* Program::section_at(std::uint64_t address) const {
 std::optional<std::uint64_t> Program::number_at(std::uint64_t address, std::size_t size) const {
   const LoadedSection* section = section_at(address);
   if (section == nullptr || address - section->address + size > section->bytes.size()) return std::nullopt;
-  return Reader(Bytes(nullptr, section->bytes.view()), byte_order).seek(address - section->address).number(size);
+  return Reader(section->bytes.borrowed(), byte_order).seek(address - section->address).number(size);
 }
 
 std::vector<Fixup> Program::bare_addresses(const LoadedSection& section, std::uint32_t type,

@@ -11,7 +11,7 @@ SymbolTable::SymbolTable(const Image& image, const Section& section, Bytes exten
       extended_indexes_(std::move(extended_indexes)) {}
 
 Symbol SymbolTable::at(std::size_t index) const {
-  Reader in = image_.reader(bytes_);
+  Reader in = image_.reader(bytes_.borrowed());
   Symbol symbol{.name_offset = in.seek(index * entry_size_).u32()};
   if (!image_.is_64_bit()) {
     symbol.value = in.u32();
