@@ -76,6 +76,31 @@ TEST_F(Bitcode, NoByteHides) {
   expect_no_byte_hides("a.bc", "b.bc");
 }
 
+TEST_F(Bitcode, AnotherSpellingOfTheSameRecordShowsBehindNoise) {
+  compile("a", program, "-emit-llvm");
+  compile("b", program, "-emit-llvm");
+  // Each gets a block that defines an abbreviation and holds one record. Pairs are a value and its width in bits.
+  write("append.py", R"(
+def append(source, target, *record):
+    bits = size = 0
+    for value, width in ((2, 3), (1, 5), (1, 1), (1, 8), *record, (0, 3)):
+        bits, size = bits | value << size, size + width
+    words = (size + 31) // 32
+    header = 1 | 99 << 2 | 3 << 10 | words << 32
+    open(target, 'wb').write(open(source, 'rb').read() + (header | bits << 64).to_bytes(8 + 4 * words, 'little'))
+append('a.bc', 'first.bc', (3, 3), (1, 6), (0, 6))
+append('b.bc', 'plain.bc', (3, 3), (1, 6), (0, 6))
+append('b.bc', 'padded.bc', (3, 3), (33, 6), (0, 6), (0, 6))
+append('b.bc', 'abbreviated.bc', (4, 3))
+)");
+  sh("python3 append.py");
+  EXPECT_EQ(verdict("first.bc plain.bc"), "noise-only: build-path");
+  for (const std::string name : {"padded.bc", "abbreviated.bc"}) {
+    EXPECT_THAT(sh("llvm-bcanalyzer-19 --dump " + name + " | grep -A1 '<UnknownBlock99'"), HasSubstr("<UnknownCode1"));
+    EXPECT_THAT(verdict("first.bc " + name), testing::StartsWith("real-change")) << name;
+  }
+}
+
 TEST_F(Bitcode, DamageIsNamed) {
   compile("a", program);
   sh("head -c 1000 a.bc >b.bc");

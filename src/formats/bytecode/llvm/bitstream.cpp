@@ -47,6 +47,7 @@ std::uint64_t BitReader::variable(std::uint64_t width) {
     const std::uint64_t chunk = fixed(width);
     const std::uint64_t digits = chunk & (goes_on - 1);
     if (digits << shift >> shift != digits) break;
+    if (chunk == 0 && shift != 0) fail("a number in the bitcode has digits to spare");
     value |= digits << shift;
     if (chunk < goes_on) return value;
   }
@@ -70,6 +71,7 @@ const Entry* Cursor::next() {
   const std::uint64_t offset = bits_.offset();
   const std::uint64_t id = bits_.fixed(width_);
   entry_.type = Entry::Type::record;
+  entry_.id = id;
   entry_.code = 0;
   entry_.operands.clear();
   if (!entry_.blob.empty()) entry_.blob = {};

@@ -40,6 +40,7 @@ struct Entry {
   enum class Type : std::uint8_t { record, abbreviation, block };
 
   Type type = Type::record;
+  std::uint64_t id = 0;  ///< the number that it starts with, which chooses the abbreviation of a record
   std::uint64_t code = 0;
   std::vector<std::uint64_t> operands;
   Bytes blob;

@@ -87,6 +87,7 @@ class EssenceReader {
 
   void add_entry(const Entry& entry) {
     add_number(static_cast<std::uint64_t>(entry.type) + 1);
+    add_number(entry.id);
     add_number(entry.code);
     add_number(entry.operands.size());
     for (const std::uint64_t operand : entry.operands) add_number(operand);
