@@ -143,5 +143,16 @@ TEST_F(Tar, NoHeaderByteHidesBehindARightChecksum) {
   }
 }
 
+TEST_F(Tar, ASumOfSignedBytesShowsBehindAnotherTime) {
+  sh("echo text >é; tar --format=ustar --mtime=@1000 -cf a.tar é; tar --format=ustar --mtime=@2000 -cf b.tar é");
+  EXPECT_EQ(verdict("a.tar b.tar"), "noise-only: archive-mtime");
+  // Each of the two bytes of the name counts 256 less.
+  std::string archive = read("b.tar");
+  write("b.tar", archive.replace(148, 6, fmt::format("{:06o}", std::stoi(archive.substr(148, 6), nullptr, 8) - 512)));
+  EXPECT_EQ(sh("tar -xOf b.tar"), "text\n");
+  EXPECT_THAT(report("a.tar b.tar"), HasSubstr("checksum: a sum of signed bytes"));
+  EXPECT_THAT(verdict("a.tar b.tar"), testing::StartsWith("unproven"));
+}
+
 }  // namespace
 }  // namespace diffcause

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "io/text.h"
 
@@ -30,6 +31,16 @@ std::string number_spelling(std::string_view field) {
 /// Whatever stands in a field after the end of its text.
 std::string_view after_text(std::string_view field) { return trim_end(field.substr(until_nul(field).size()), "\0"sv); }
 
+/// The bytes of a header added up, with spaces in place of the checksum. Some old archivers took them as signed.
+template <typename Byte>
+int sum_of(std::string_view block) {
+  int sum = ' ' * at::checksum.size;
+  // A fixed size lets the compiler add many at once.
+  for (const char c : std::span<const char, block_size>(block)) sum += static_cast<Byte>(c);
+  for (const char c : block.substr(at::checksum.offset, at::checksum.size)) sum -= static_cast<Byte>(c);
+  return sum;
+}
+
 }  // namespace
 
 std::int64_t parse_number(std::string_view field) {
@@ -49,20 +60,10 @@ std::int64_t parse_number(std::string_view field) {
 bool Header::is_valid(std::string_view block) {
   if (block.size() != block_size) return false;
   const std::string_view stored = block.substr(at::checksum.offset, at::checksum.size);
-  // Some old archivers summed signed bytes.
-  int unsigned_sum = ' ' * at::checksum.size;
-  int signed_sum = unsigned_sum;
-  const auto add = [&](std::string_view bytes, int sign) {
-    for (const char c : bytes) {
-      unsigned_sum += sign * static_cast<std::uint8_t>(c);
-      signed_sum += sign * static_cast<std::int8_t>(c);
-    }
-  };
-  add(block, 1);
-  add(stored, -1);
   const std::int64_t checksum = parse_number(stored);
   const std::string_view digits = trim(stored, " ");
-  return !digits.empty() && is_octal(digits.front()) && (checksum == unsigned_sum || checksum == signed_sum);
+  return !digits.empty() && is_octal(digits.front()) &&
+         (checksum == sum_of<std::uint8_t>(block) || checksum == sum_of<std::int8_t>(block));
 }
 
 std::string Header::text(Span span) const { return std::string(until_nul(raw(span))); }
@@ -86,6 +87,13 @@ void Header::add_spelling_fields(const std::string& label, Fields& fields) const
     numbers.append(number_spelling(raw(span))).push_back(' ');
   }
   add(Kind::serialization, "spelling of numbers", escape_bytes(numbers));
+  if (number(at::checksum) != sum_of<std::uint8_t>(block_)) {
+    fields.push_back(
+        {.kind = Kind::serialization,
+         .name = label + "checksum",
+         .value = "a sum of signed bytes",
+         .objection = doubt("POSIX asks for a sum of unsigned bytes, and an extractor may accept no other")});
+  }
 
   std::vector<Span> texts = {at::name, at::link, at::user, at::group};
   std::vector<Span> unused;
