@@ -179,6 +179,14 @@ TEST_F(Stops, OnlyTheChangedFunctionsOfALargeProgramAreDecoded) {
   EXPECT_THAT(text, HasSubstr("+\tmovl $0x9, %eax"));
   EXPECT_LT(text.size(), 3000);
   expect_no_byte_hides("a", "b", 10);
+  // The code is searched in parts of 4 MiB.
+  const std::size_t second_part = bytes.find("\xb8\x07") + (4 << 20);
+  for (const std::size_t at : {second_part - 1, second_part}) {
+    std::string edited = bytes;
+    edited.at(at) ^= 1;
+    write("c", edited);
+    EXPECT_EQ(run("diffcause --explain-json - a c | jq '.functions | length'").out, "3\n") << at;
+  }
 }
 
 TEST_F(Stops, ALargeReportIsTheSameOnDiskAndInMemory) {

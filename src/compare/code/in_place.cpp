@@ -4,6 +4,7 @@
 
 #include "compare/code/find_functions.h"
 #include "compare/code/function_diff.h"
+#include "io/tasks.h"
 #include "io/text.h"
 
 namespace diffcause {
@@ -17,6 +18,23 @@ constexpr std::size_t most_changes = 256;
 /// How far from a change its function is taken to reach, if nothing shows where that starts or ends.
 constexpr std::uint64_t reach = 16 * kibibyte;
 constexpr std::uint64_t function_alignment = 16;
+
+/// Where two texts of one size differ, in order. Of more than `most_changes`, some may be missing.
+std::vector<std::size_t> changed_offsets(Sides<std::string_view> bytes) {
+  constexpr std::size_t part_size = 4 * mebibyte;
+  std::vector<std::vector<std::size_t>> parts((bytes.left.size() + part_size - 1) / part_size);
+  for_each_index(parts.size(), [&](std::size_t part) {
+    const std::size_t end = std::min(bytes.left.size(), (part + 1) * part_size);
+    for (std::size_t at = part * part_size; parts[part].size() <= most_changes; ++at) {
+      at += common_prefix_size(bytes.left.substr(at, end - at), bytes.right.substr(at));
+      if (at == end) break;
+      parts[part].push_back(at);
+    }
+  });
+  std::vector<std::size_t> offsets;
+  for (const std::vector<std::size_t>& part : parts) offsets.insert(offsets.end(), part.begin(), part.end());
+  return offsets;
+}
 
 /// Linkers for x86 fill the gaps between functions with int3.
 bool follows_padding(const Function& code, std::uint64_t address) {
@@ -85,12 +103,9 @@ std::optional<std::vector<std::uint64_t>> changes_in_place(const Program& left, 
     if (section.role == Role::data || section.name == ".note.gnu.build-id") continue;
     if (bytes.left.size() != bytes.right.size() || (section.role != Role::code && bytes.left != bytes.right))
       return std::nullopt;
-    for (std::size_t at = 0; section.role == Role::code; ++at) {
-      at += common_prefix_size(bytes.left.substr(at), bytes.right.substr(at));
-      if (at == bytes.left.size()) break;
-      if (changes.size() == most_changes) return std::nullopt;
-      changes.push_back(section.address + at);
-    }
+    if (section.role != Role::code) continue;
+    for (const std::size_t offset : changed_offsets(bytes)) changes.push_back(section.address + offset);
+    if (changes.size() > most_changes) return std::nullopt;
   }
   return changes;
 }

@@ -109,12 +109,14 @@ std::size_t relocation_entry_size(const Image& image, const Section& section) {
   return image.word_size() * (section.type == SHT_RELA ? 3 : 2);
 }
 
-std::vector<Relocation> read_relocations(const Image& image, const Section& section) {
-  if (section.type == compact_relocations) return read_compact_relocations(image, section);
-  if (is_packed_for_android(section)) return read_android_relocations(image, section);
+void for_each_relocation(const Image& image, const Section& section,
+                         const std::function<void(const Relocation&)>& visit) {
   const std::size_t entry_size = relocation_entry_size(image, section);
-  std::vector<Relocation> relocations;
-  relocations.reserve(section.bytes.size() / entry_size);
+  if (entry_size == 1) {
+    const auto unpack = section.type == compact_relocations ? read_compact_relocations : read_android_relocations;
+    for (const Relocation& relocation : unpack(image, section)) visit(relocation);
+    return;
+  }
   for (Reader in = image.reader(section.bytes); in.remaining() >= entry_size;) {
     Relocation relocation{.offset = in.number(image.word_size())};
     if (image.is_64_bit() && image.machine() == EM_MIPS) {
@@ -125,8 +127,14 @@ std::vector<Relocation> read_relocations(const Image& image, const Section& sect
       relocation.info = in.number(image.word_size());
     }
     if (section.type == SHT_RELA) relocation.addend = in.signed_number(image.word_size());
-    relocations.push_back(with_info_split(image, relocation));
+    visit(with_info_split(image, relocation));
   }
+}
+
+std::vector<Relocation> read_relocations(const Image& image, const Section& section) {
+  std::vector<Relocation> relocations;
+  relocations.reserve(section.bytes.size() / (3 * image.word_size()));
+  for_each_relocation(image, section, [&relocations](const Relocation& each) { relocations.push_back(each); });
   return relocations;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "formats/elf/image.h"
@@ -31,7 +32,9 @@ bool has_addends(const Section& section);
 /// It is 1 where the entries vary in size.
 std::size_t relocation_entry_size(const Image& image, const Section& section);
 
-/// The entries of a section that lists relocations. Throws BadInput.
+/// Visits the entries of a section that lists relocations. Throws BadInput.
+void for_each_relocation(const Image& image, const Section& section,
+                         const std::function<void(const Relocation&)>& visit);
 std::vector<Relocation> read_relocations(const Image& image, const Section& section);
 /// The addresses that a RELR section packs. The load address is added to the word at each.
 std::vector<std::uint64_t> read_relative_relocations(const Image& image, const Section& section);

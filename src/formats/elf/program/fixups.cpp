@@ -136,9 +136,11 @@ class FixupReader {
     }
   }
 
-  [[nodiscard]] bool is_wanted(std::uint64_t address) const {
-    const LoadedSection* section = file_.extent == Extent::code ? program_.section_at(address) : nullptr;
-    return section == nullptr || section->role != LoadedSection::Role::data;
+  bool is_wanted(std::uint64_t address) {
+    if (file_.extent != Extent::code) return true;
+    if (last_place_ == nullptr || address < last_place_->address || address >= last_place_->end())
+      last_place_ = program_.section_at(address);
+    return last_place_ == nullptr || last_place_->role != LoadedSection::Role::data;
   }
 
   void read_for_loader(const Section& section) {
@@ -151,8 +153,8 @@ class FixupReader {
       }
       return;
     }
-    for (const Relocation& relocation : read_relocations(image_, section)) {
-      if (!is_wanted(relocation.offset)) continue;
+    for_each_relocation(image_, section, [&](const Relocation& relocation) {
+      if (!is_wanted(relocation.offset)) return;
       Fixup fixup{.address = relocation.offset, .type = relocation.type, .addend = relocation.addend};
       const std::uint64_t stored = program_.number_at(fixup.address, word).value_or(0);
       // Linkers may store what the loader will compute, which it then ignores.
@@ -177,7 +179,7 @@ class FixupReader {
         fixup.size = word;
       }
       out_.fixups.push_back(std::move(fixup));
-    }
+    });
   }
 
   /// With --emit-relocs a linker keeps those that it has applied, for tools that rewrite the program.
@@ -309,6 +311,7 @@ class FixupReader {
   ProgramDetails& out_;
   DynamicTypes types_{};
   std::vector<std::uint64_t> lazy_slots_;
+  const LoadedSection* last_place_ = nullptr;  ///< of a relocation; the next is nearly always in the same section
 };
 
 }  // namespace
