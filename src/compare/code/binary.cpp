@@ -87,15 +87,16 @@ std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
   if (section == nullptr || section->role != LoadedSection::Role::data || section->writable || section->bytes.empty())
     return std::nullopt;
   const std::string_view rest = section->bytes.view().substr(address - section->address, longest_string);
-  const std::size_t ascii = std::ranges::find_if_not(rest, is_ascii_text) - rest.begin();
-  const std::size_t size = std::ranges::find_if_not(rest.substr(ascii), may_be_text) - rest.begin();
-  if (size == rest.size() || rest[size] != '\0') return std::nullopt;
+  const std::size_t size = rest.find('\0');
+  if (size == std::string_view::npos) return std::nullopt;
+  const std::string_view text = rest.substr(0, size);
   // A few bytes of a number can be well-formed UTF-8 by chance.
-  if (size > ascii && (size < program.word_size || !reads_as_text(rest.substr(0, size)))) return std::nullopt;
+  if (!std::ranges::all_of(text, is_ascii_text) && (size < program.word_size || !reads_as_text(text)))
+    return std::nullopt;
   // A low address can read as a few letters and a NUL.
   const std::span<const Fixup> pointer =
       size < program.word_size ? fixups_in(address, address + 1) : std::span<const Fixup>();
-  return pointer.empty() ? std::optional(rest.substr(0, size)) : std::nullopt;
+  return pointer.empty() ? std::optional(text) : std::nullopt;
 }
 
 bool Binary::is_inside_string(std::uint64_t address) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "compare/code/similar_functions.h"
 #include "compare/scope.h"
@@ -74,9 +75,13 @@ class FunctionPairing {
  private:
   using Run = std::span<Function>;
 
-  void pair(Function& left, Function& right) {
+  static void link(Function& left, Function& right) {
     left.partner = &right;
     right.partner = &left;
+  }
+
+  void pair(Function& left, Function& right) {
+    link(left, right);
     callers_.push_back(&left);
   }
 
@@ -137,7 +142,8 @@ class FunctionPairing {
     callers_ = std::move(unsettled);
   }
 
-  /// Each run of unpaired functions is held against the run beside its neighbour's partner.
+  /// Each run of unpaired functions is held against the run after its predecessor's partner, and what is left of it
+  /// against the run before its successor's.
   void pair_neighbours() {
     const auto is_paired = [](const Function& function) { return function.partner != nullptr; };
     const Run all = left_.functions;
@@ -145,13 +151,27 @@ class FunctionPairing {
     const auto partner_of = [&](const Function& function) {
       return std::ranges::lower_bound(others, function.partner->address, {}, &Function::address);
     };
-    for (auto begin = all.begin(); (begin = std::find_if_not(begin, all.end(), is_paired)) != all.end();) {
-      const auto end = std::find_if(begin, all.end(), is_paired);
-      const auto after = begin == all.begin() ? others.begin() : partner_of(*std::prev(begin)) + 1;
-      pair_runs({begin, end}, {after, std::find_if(after, others.end(), is_paired)});
-      const auto before = end == all.end() ? others.end() : partner_of(*end);
-      pair_runs({begin, end}, {std::find_if(std::reverse_iterator(before), others.rend(), is_paired).base(), before});
-      begin = end;
+    std::vector<Run> runs;
+    for (auto begin = all.begin(); (begin = std::find_if_not(begin, all.end(), is_paired)) != all.end();)
+      begin = runs.emplace_back(begin, std::find_if(begin, all.end(), is_paired)).end();
+    const auto run_after = [&](Run run) -> Run {
+      const auto begin = run.begin() == all.begin() ? others.begin() : partner_of(*std::prev(run.begin())) + 1;
+      return {begin, std::find_if(begin, others.end(), is_paired)};
+    };
+    const auto run_before = [&](Run run) -> Run {
+      const auto end = run.end() == all.end() ? others.end() : partner_of(*run.end());
+      return {std::find_if(std::reverse_iterator(end), others.rend(), is_paired).base(), end};
+    };
+    const auto pair_with = [&](const auto& run_beside) {
+      // No two runs have the same neighbour, so no function is in two of these.
+      std::vector<Run> beside(runs.size());
+      std::ranges::transform(runs, beside.begin(), run_beside);
+      for_each_index(runs.size(), [&](std::size_t i) { pair_runs(runs[i], beside[i]); });
+    };
+    pair_with(run_after);
+    pair_with(run_before);
+    for (const Run run : runs) {
+      for (Function& function : run | std::views::filter(is_paired)) callers_.push_back(&function);
     }
   }
 
@@ -169,7 +189,7 @@ class FunctionPairing {
     Sides<std::size_t> at{};
     for (const Edit& edit : edits) {
       for (; at.left < edit.left.begin; ++at.left, ++at.right) {
-        if (may_pair(left[at.left], right[at.right])) pair(left[at.left], right[at.right]);
+        if (may_pair(left[at.left], right[at.right])) link(left[at.left], right[at.right]);
       }
       pair_unlike(left.subspan(edit.left.begin, edit.left.size()), right.subspan(edit.right.begin, edit.right.size()));
       at = {edit.left.end, edit.right.end};
@@ -178,12 +198,12 @@ class FunctionPairing {
 
   void pair_unlike(Run left, Run right) {
     if (left.size() == 1 && right.size() == 1) {
-      if (may_pair(left[0], right[0])) pair(left[0], right[0]);
+      if (may_pair(left[0], right[0])) link(left[0], right[0]);
       return;
     }
     if (left.empty() || right.empty() || left.size() * right.size() > most_similarity_tests) return;
     for (const auto [a, b] : similar_functions(left, right, may_pair, deadline_)) {
-      if (may_pair(*a, *b)) pair(*a, *b);
+      if (may_pair(*a, *b)) link(*a, *b);
     }
   }
 

@@ -181,9 +181,15 @@ class RowMatch {
         return std::hash<std::string>()(row.text) + (by_address ? address : 0);
       };
       std::unordered_map<std::size_t, std::vector<std::size_t>> candidates;  // each list has its first row last
+      // Two rows that belong to changed functions are not listed, so a loose match between them is not worth a search.
+      const auto is_unlisted = [&](const Row& row, bool on_left) {
+        return !by_address && row.only_dependent && is_excused(row, on_left);
+      };
+      std::vector<bool> unlisted_on_right(right_.size());
       for (std::size_t b = right_.size(); b-- > 0;) {
-        if (!matched_.right[b])
-          candidates[key(right_[b], right_[b].addresses.empty() ? 0 : right_[b].addresses.front())].push_back(b);
+        if (matched_.right[b]) continue;
+        unlisted_on_right[b] = is_unlisted(right_[b], false);
+        candidates[key(right_[b], right_[b].addresses.empty() ? 0 : right_[b].addresses.front())].push_back(b);
       }
       for (std::size_t a = 0; a < left_.size(); ++a) {
         if (matched_.left[a]) continue;
@@ -192,7 +198,10 @@ class RowMatch {
         if (found == candidates.end()) continue;
         std::vector<std::size_t>& list = found->second;
         const auto last = list.rbegin() + static_cast<std::ptrdiff_t>(std::min(list.size(), most_tries));
-        const auto match = std::find_if(list.rbegin(), last, [&](std::size_t b) { return try_match(a, b); });
+        const bool unlisted_on_left = is_unlisted(left_[a], true);
+        const auto match = std::find_if(list.rbegin(), last, [&](std::size_t b) {
+          return !(unlisted_on_left && unlisted_on_right[b]) && try_match(a, b);
+        });
         if (match != last) list.erase(std::next(match).base());
       }
     }
