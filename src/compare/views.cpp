@@ -61,9 +61,7 @@ void note_order(Difference& node) {
 
 /// Nothing, if the text is within the limit.
 std::optional<std::string> cut_off(const std::string& text, std::size_t most_lines) {
-  if (most_lines == 0 || text.size() < most_lines ||
-      static_cast<std::size_t>(std::ranges::count(text, '\n')) < most_lines)
-    return std::nullopt;
+  if (most_lines == 0 || text.size() < most_lines || count_newlines(text) < most_lines) return std::nullopt;
   std::size_t end = 0;
   for (std::size_t line = 1; line < most_lines; ++line) end = text.find('\n', end) + 1;
   return fmt::format("{}[ Too much input for diff (SHA256: {}) ]\n", std::string_view(text).substr(0, end),

@@ -20,18 +20,6 @@ std::size_t next_line(std::string_view text, std::size_t position) {
   return std::min(text.find('\n', position), text.size() - 1) + 1;
 }
 
-std::size_t count_newlines(std::string_view text) {
-  // A fixed size and a narrow counter let the compiler use vector instructions.
-  constexpr std::size_t block_size = 128;
-  std::size_t count = 0;
-  for (; text.size() >= block_size; text.remove_prefix(block_size)) {
-    std::uint8_t in_block = 0;
-    for (std::size_t i = 0; i < block_size; ++i) in_block = static_cast<std::uint8_t>(in_block + (text[i] == '\n'));
-    count += in_block;
-  }
-  return count + static_cast<std::size_t>(std::ranges::count(text, '\n'));
-}
-
 /// The sizes in bytes of some whole lines at the start and at the end that both texts share.
 struct SharedEnds {
   std::size_t head = 0;

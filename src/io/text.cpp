@@ -14,11 +14,23 @@ constexpr std::size_t scan_block = 256;
 
 }  // namespace
 
+std::size_t count_newlines(std::string_view text) {
+  // A fixed size and a narrow counter let the compiler use vector instructions.
+  constexpr std::size_t block_size = 128;
+  std::size_t count = 0;
+  for (; text.size() >= block_size; text.remove_prefix(block_size)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t i = 0; i < block_size; ++i) in_block = static_cast<std::uint8_t>(in_block + (text[i] == '\n'));
+    count += in_block;
+  }
+  return count + static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   // Growing a long list takes three times its room.
   constexpr std::size_t long_text = std::size_t{1} << 20U;
   std::vector<std::string_view> lines;
-  if (text.size() > long_text) lines.reserve(std::ranges::count(text, '\n') + 1);
+  if (text.size() > long_text) lines.reserve(count_newlines(text) + 1);
   while (!text.empty()) {
     const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
     lines.push_back(text.substr(0, length));

@@ -10,6 +10,7 @@
 
 namespace diffcause {
 
+std::size_t count_newlines(std::string_view text);
 /// The lines of `text`, each with its newline if it has one.
 std::vector<std::string_view> split_lines(std::string_view text);
 /// The parts between separators, empty ones included.

@@ -192,7 +192,7 @@ Project::Project(const SourceTree& tree, std::span<const Clues> clues, std::stri
     bytes_left -= look.size;
     Text text{
         .name = files[look.file].name, .kind = look.kind, .weight = look.weight, .bytes = files[look.file].text()};
-    const auto count = static_cast<std::size_t>(std::ranges::count(text.bytes.view(), '\n'));
+    const std::size_t count = count_newlines(text.bytes.view());
     if (text.bytes.empty() || count > lines_left / 2) continue;
     lines_left -= count;
     texts_.push_back(std::move(text));

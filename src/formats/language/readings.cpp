@@ -56,8 +56,7 @@ bool Readings::reads_itself() {
 }
 
 std::string Readings::used_at(std::string_view name, std::string_view mention) const {
-  return fmt::format("{} is used on line {}", name,
-                     1 + std::ranges::count(whole_.substr(0, position_in(whole_, mention)), '\n'));
+  return fmt::format("{} is used on line {}", name, 1 + count_newlines(whole_.substr(0, position_in(whole_, mention))));
 }
 
 std::vector<Reading> Readings::finish(Use rest) {
