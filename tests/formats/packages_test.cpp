@@ -137,27 +137,48 @@ TEST_F(Packages, OpensAUBootImage) {
   expect_no_byte_hides("a.uboot", "later.uboot", 30);
 }
 
-TEST_F(Packages, OpensKernelImagesAndRustObjects) {
+/// Its arguments are the kernel, the release, what to add to the appended size, and the image to write.
+constexpr std::string_view make_kernel_image = R"(
+import lzma, struct, sys
+kernel = open(sys.argv[1], 'rb').read()
+payload = lzma.compress(kernel) + struct.pack('<I', len(kernel) + int(sys.argv[3]))
+image = bytearray(1040)
+image[0x1f1] = 1
+image[0x1fe:0x208] = b'\x55\xaa\xeb\x66HdrS\x0f\x02'
+struct.pack_into('<H', image, 0x20e, 0x100)
+struct.pack_into('<II', image, 0x248, 16, len(payload))
+image[0x300:0x305] = sys.argv[2].encode()
+image += payload + b'decompressor'
+struct.pack_into('<I', image, 0x1f4, (len(image) - 1024 + 15) // 16)
+open(sys.argv[4], 'wb').write(image)
+)";
+
+TEST_F(Packages, OpensKernelImages) {
+  write("make.py", make_kernel_image);
+  for_both("python3 make.py $s/note 6.1-$s 0 $s.kernel");
+  expect_note_changed("a.kernel b.kernel");
+  EXPECT_THAT(report("a.kernel b.kernel"), HasSubstr("+release: 6.1-b"));
+  expect_no_byte_hides("a.kernel", "b.kernel", 30);
+}
+
+TEST_F(Packages, TheSizeOfAKernelMustBeThatOfItsPayload) {
+  write("make.py", make_kernel_image);
+  sh(R"(tar -b20 -cf long.tar a/note; tar -b4 -cf short.tar a/note
+    python3 make.py long.tar 6.1-a 0 long; python3 make.py short.tar 6.1-a 0 short
+    python3 make.py short.tar 6.1-a 1 wrong)");
+  EXPECT_THAT(verdict("long short"), testing::StartsWith("noise-only"));
+  EXPECT_THAT(verdict("long wrong"), testing::StartsWith("real-change"));
+}
+
+TEST_F(Packages, OpensRustObjects) {
   write("make.py", R"(
-import lzma, struct, zlib
+import struct, zlib
 for side in 'ab':
-    text = open(side + '/note', 'rb').read()
-    payload = lzma.compress(text) + struct.pack('<I', len(text))
-    image = bytearray(1040)
-    image[0x1f1] = 1
-    image[0x1fe:0x208] = b'\x55\xaa\xeb\x66HdrS\x0f\x02'
-    struct.pack_into('<H', image, 0x20e, 0x100)
-    struct.pack_into('<II', image, 0x248, 16, len(payload))
-    image[0x300:0x305] = b'6.1-' + side.encode()
-    open(side + '.kernel', 'wb').write(image + payload + b'decompressor')
-    data = zlib.compress(text)[2:-4]
+    data = zlib.compress(open(side + '/note', 'rb').read())[2:-4]
     open(side + '.deflate', 'wb').write(b'RUST_OBJECT' + struct.pack('<IQ', 1, len(data)) + data)
 )");
   sh("python3 make.py");
   expect_note_changed("a.deflate b.deflate");
-  expect_note_changed("a.kernel b.kernel");
-  EXPECT_THAT(report("a.kernel b.kernel"), HasSubstr("+release: 6.1-b"));
-  expect_no_byte_hides("a.kernel", "b.kernel", 30);
 }
 
 TEST_F(Packages, OpensThePackagesOfOtherDistributions) {

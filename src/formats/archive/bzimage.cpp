@@ -93,14 +93,15 @@ void describe(const File& file, Description& out) {
       (setup_sectors + 1) * sector_size + paragraph_size * reader.seek(system_size_at).u32();
   if (stated_end < start + payload.size() || stated_end >= file.bytes.size() + paragraph_size)
     std::ranges::find(fields, "syssize", &Field::name)->kind = Kind::content;
-  // The build appends the size of the kernel, except to gzip, which ends with it anyway.
+  // The build appends the size of the kernel, except to gzip, which ends with it anyway. The decompressor for LZ4
+  // relies on it, so it is held against the payload.
   if (payload.size() >= 4 && !starts_frame(Codec::gzip, payload)) {
     covers.push_back(payload.from(payload.size() - 4));
-    fields.push_back({Kind::size, "size of the kernel", std::to_string(Reader(covers.back()).u32())});
+    fields.push_back({Kind::digest, "size of the kernel", std::to_string(Reader(covers.back()).u32())});
     payload = payload.slice(0, payload.size() - 4);
   }
   out.views.push_back({.title = "setup header", .covers = std::move(covers), .fields = [fields] { return fields; }});
-  out.members.push_back({.name = "vmlinux", .bytes = payload});
+  out.members.push_back({.name = "vmlinux", .bytes = payload, .digests = {.of_payload = {DigestAlgorithm::length}}});
 }
 
 }  // namespace
