@@ -32,6 +32,25 @@ TEST_F(Doubts, AReferenceThatMovesAmongZerosIsNoPadding) {
   EXPECT_THAT(verdict("a c"), testing::Not(StartsWith("noise-only")));
 }
 
+TEST_F(Doubts, AnAlignmentThatIsNoPowerOfTwoDoesNotFollowFromTheOrder) {
+  link("a", "function f, mov $2, %eax\nfunction g, mov $1, %eax");
+  link("b", "function g, mov $1, %eax\nfunction f, mov $2, %eax");
+  // The address of the code is made a multiple of the alignment.
+  write("align.py", R"(
+import struct
+image = bytearray(open('b', 'rb').read())
+for header in range(struct.unpack_from('<Q', image, 40)[0], len(image), 64):
+    flags, address = struct.unpack_from('<QQ', image, header + 8)
+    if flags & 4:
+        assert address & (address - 1)
+        struct.pack_into('<Q', image, header + 48, address)
+open('c', 'wb').write(image)
+)");
+  sh("python3 align.py");
+  EXPECT_EQ(verdict("a b"), "noise-only: content-order");
+  EXPECT_THAT(verdict("a c"), StartsWith("real-change"));
+}
+
 TEST_F(Doubts, AFunctionThatMovesMustBeReadInFull) {
   link("a", "function f, .byte 6, 6, 6, 6\nfunction g, mov $1, %eax");
   link("b", "function g, mov $1, %eax\nfunction f, .byte 6, 6, 6, 6");

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "formats/elf/dynamic.h"
 #include "formats/elf/program/program.h"
@@ -115,8 +116,8 @@ Row section_row(const Loaded& file, const Section& section) {
                                  section_type(file.image, section.type), section.flags, section.entry_size,
                                  section_name(file.image, section.link), section_info(file, section));
   // Once a section has an address that suits it, its alignment only tells what the strictest of its contents was.
-  const bool is_placed =
-      !file.is_object() && is_loaded(section) && align_up(section.address, section.alignment) == section.address;
+  const bool is_placed = !file.is_object() && is_loaded(section) && std::popcount(section.alignment) <= 1 &&
+                         align_up(section.address, section.alignment) == section.address;
   if (!is_placed) text += fmt::format(", aligned to {}", section.alignment);
   // The size of any other is that of contents that are compared.
   if (!is_loaded(section) && section.bytes.empty()) text += fmt::format(", size {}", section.size);
