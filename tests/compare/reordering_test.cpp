@@ -70,6 +70,42 @@ INSTANTIATE_TEST_SUITE_P(Compilers, Reordering,
                                          clang_for("x86_64-windows-msvc -Wl,-entry:main,-fixed,-timestamp:1"),
                                          clang_for("i686-windows-msvc -Wl,-entry:main,-fixed,-timestamp:1")));
 
+class DataOrder : public Sandbox {
+ protected:
+  /// The program prints its three objects, and then the section `steps` from its start to its end.
+  void build(std::string_view name, std::string_view order, std::string_view options) const {
+    write("p.c", R"(#include <stdio.h>
+#define T(n) __attribute__((section(SECTION))) long thing##n[2] = {100 + n, 7};
+__attribute__((section("steps"))) long first_step[2] = {1, 1};
+ORDER
+extern long __start_steps[], __stop_steps[];
+int main(void) {
+  printf("%ld %ld %ld: ", *thing0, *thing1, *thing2);
+  for (const long *step = __start_steps; step < __stop_steps; ++step) printf("%ld ", *step);
+})");
+    sh(fmt::format("gcc -O1 -fno-toplevel-reorder '-DORDER={}' {} p.c -o {}", order, options, name));
+  }
+};
+
+TEST_F(DataOrder, IsTheCauseIfNothingElseDiffers) {
+  for (const std::string options : {"", "-s", "-Wl,--build-id=none"}) {
+    build("a", "T(0) T(1) T(2)", R"('-DSECTION=".data"' )" + options);
+    build("b", "T(1) T(2) T(0)", R"('-DSECTION=".data"' )" + options);
+    ASSERT_EQ(sh("./a"), sh("./b"));
+    EXPECT_EQ(verdict("a b"), "noise-only: content-order") << options;
+    EXPECT_THAT(run("diffcause --explain a b").out, HasSubstr("(link-order)"));
+  }
+}
+
+TEST_F(DataOrder, IsNoNoiseInASectionThatTheProgramCanGoThrough) {
+  for (const std::string options : {"", "-s", "-s -fuse-ld=lld", "-s -no-pie -fno-pie"}) {
+    build("a", "T(0) T(1) T(2)", R"('-DSECTION="steps"' )" + options);
+    build("b", "T(1) T(2) T(0)", R"('-DSECTION="steps"' )" + options);
+    ASSERT_NE(sh("./a"), sh("./b"));
+    EXPECT_EQ(verdict("a b"), "unproven: content-order") << options;
+  }
+}
+
 using FixedAddress = Sandbox;
 
 TEST_F(FixedAddress, APointerIntoTheMiddleOfAnObjectWhosePlaceAnotherTookIsNoNoise) {

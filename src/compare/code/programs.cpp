@@ -13,6 +13,7 @@
 #include "compare/code/in_place.h"
 #include "compare/code/match_code.h"
 #include "compare/code/option_marks.h"
+#include "compare/code/order.h"
 #include "compare/code/pair_functions.h"
 #include "compare/code/read_strings.h"
 #include "compare/code/remainder.h"
@@ -58,21 +59,6 @@ bool has_code(const Program& program) {
 /// Each stage reads other sections, so the pages of a mapped program are given back in between.
 void release_pages(const Binary& binary) {
   for (const LoadedSection& section : binary.program.sections) section.bytes.release();
-}
-
-/// Two functions that stand the other way round on the right, if there are any.
-std::optional<Change> find_reordering(const Binary& left) {
-  const Function* previous = nullptr;
-  for (const Function& function : left.functions) {
-    if (function.partner == nullptr || function.is_stub) continue;
-    if (previous != nullptr && function.partner->address < previous->partner->address) {
-      return Change{Kind::content_order, "", "order of functions",
-                    fmt::format("{} before {}", title_of(*previous), title_of(function)),
-                    fmt::format("{} before {}", title_of(*function.partner), title_of(*previous->partner))};
-    }
-    previous = &function;
-  }
-  return std::nullopt;
 }
 
 class ProgramComparison {
@@ -128,6 +114,7 @@ class ProgramComparison {
   void add_remainder(const std::vector<Sides<const Function*>>& changed) {
     if (changed.empty()) {
       add_doubtful_functions();
+      add_order_of_data();
       remainder_.nodes.push_back(changes_node("numbers that may be addresses", stale_guesses(*places_)));
     }
     // Symbols, imports and jump tables that come with changed code are part of that change.
@@ -148,6 +135,14 @@ class ProgramComparison {
       remainder_.nodes.push_back(changes_node("checks in the code", hardening_marks(left_, right_, changed)));
     std::ranges::move(links.nodes, std::back_inserter(remainder_.nodes));
     remainder_.folded.merge(links.folded);
+  }
+
+  /// Data moves with functions, and a linker sorts merged strings anew if one changes. That is no cause of its own.
+  void add_order_of_data() {
+    std::vector<Change> changes = order_of_data(*places_);
+    if (reordering_ || !pieces_.empty())
+      std::erase_if(changes, [](const Change& change) { return change.objection.weight == Objection::Weight::none; });
+    remainder_.nodes.push_back(changes_node("order of data", std::move(changes)));
   }
 
   /// An address that a scanner missed is compared as bytes. Equal bytes lead elsewhere once their function has moved.
@@ -197,7 +192,7 @@ class ProgramComparison {
     run_both([&] { prepare(left_); }, [&] { prepare(right_); });
     drop_ends_of_strings(left_, right_);
     pair_functions(left_, right_, deadline);
-    reordering_ = find_reordering(left_);
+    reordering_ = order_of_functions(left_);
     places_.emplace(left_, right_);
     const std::vector<SizedString> strings = find_lengths_in_code(left_, right_);
     pieces_ = match_program(*places_, strings, reordering_.has_value(), deadline);

@@ -37,7 +37,8 @@ struct LoadedSection {
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
   bool writable = false;
-  Bytes bytes;  ///< all of it, or none if it is filled with zeros on loading
+  Bytes bytes;               ///< all of it, or none if it is filled with zeros on loading
+  bool may_be_list = false;  ///< the program can learn its bounds, and so depend on the order of its objects
 
   [[nodiscard]] std::uint64_t end() const { return address + size; }
 };

@@ -11,6 +11,7 @@
 #include "formats/elf/lto.h"
 #include "formats/elf/relocations.h"
 #include "io/digest.h"
+#include "io/regex.h"
 
 namespace diffcause::elf {
 namespace {
@@ -117,6 +118,12 @@ ProgramDetails read_details(const Image& image, const Program& program, Extent e
   return details;
 }
 
+/// For a section whose name is an identifier in C, linkers define `__start_NAME` and `__stop_NAME`.
+bool has_named_bounds(const Section& section) {
+  static const Regex identifier(R"(\A[A-Za-z_]\w*\z)");
+  return identifier.found_in(section.name);
+}
+
 }  // namespace
 
 bool is_loaded(const Section& section) {
@@ -187,7 +194,7 @@ std::shared_ptr<const Program> make_program(const std::shared_ptr<const Image>& 
       return nullptr;
     program->sections.push_back({abbreviated(std::string(section.name)), role_of(*image, section),
                                  addresses[section.index], section.size, section.alignment, section.has(SHF_WRITE),
-                                 section.bytes});
+                                 section.bytes, has_named_bounds(section)});
   }
   std::ranges::stable_sort(program->sections, {}, &LoadedSection::address);
   const auto overlap = [](const LoadedSection& a, const LoadedSection& b) { return a.end() > b.address; };
