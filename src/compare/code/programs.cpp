@@ -61,6 +61,15 @@ void release_pages(const Binary& binary) {
   for (const LoadedSection& section : binary.program.sections) section.bytes.release();
 }
 
+/// The sizes of the objects that a view accounts for. Their changes are in no piece of data.
+std::multiset<std::uint64_t> blank_sizes(const Binary& binary) {
+  std::multiset<std::uint64_t> sizes;
+  for (const Landmark& landmark : binary.details.landmarks) {
+    if (landmark.is_blank) sizes.insert(landmark.size);
+  }
+  return sizes;
+}
+
 class ProgramComparison {
  public:
   ProgramComparison(Binary& left, Binary& right, const Scope& scope) : left_(left), right_(right), scope_(scope) {}
@@ -137,10 +146,11 @@ class ProgramComparison {
     remainder_.folded.merge(links.folded);
   }
 
-  /// Data moves with functions, and a linker sorts merged strings anew if one changes. That is no cause of its own.
+  /// Data moves with functions, and linkers sort it by content or size, so what changed can move too. That is no cause
+  /// of its own.
   void add_order_of_data() {
     std::vector<Change> changes = order_of_data(*places_);
-    if (reordering_ || !pieces_.empty())
+    if (reordering_ || !pieces_.empty() || blank_sizes(left_) != blank_sizes(right_))
       std::erase_if(changes, [](const Change& change) { return change.objection.weight == Objection::Weight::none; });
     remainder_.nodes.push_back(changes_node("order of data", std::move(changes)));
   }
