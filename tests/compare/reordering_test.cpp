@@ -106,6 +106,37 @@ TEST_F(DataOrder, IsNoNoiseInASectionThatTheProgramCanGoThrough) {
   }
 }
 
+class LinkOrder : public Sandbox {
+ protected:
+  /// Compiles `part.c` as parts 0 to 3, and links them without symbols.
+  void link(std::string_view name, std::string_view order, std::string_view main_calls) const {
+    write("main.c", fmt::format("int main(int x) {{ return {}; }}", main_calls));
+    sh(fmt::format(R"(for n in {}; do gcc -O2 -c -DN=$n -DNAME=part$n -DTEXT=\"$n\" part.c -o $n.o; echo $n.o; done |
+      xargs gcc -w -O2 -s -o {} main.c)",
+                   order, name));
+  }
+};
+
+TEST_F(LinkOrder, FunctionsOfOneShapeAreToldApartByWhomTheyCall) {
+  write("part.c", R"(
+__attribute__((noinline)) static int inner(int x) { return x * (1001 + 14 * N) + N; }
+int NAME(int x) { return inner(x + 1) + 2; })");
+  link("a", "0 1 2 3", "part0(x)");
+  link("b", "2 0 3 1", "part0(x)");
+  link("c", "2 0 3 1", "part2(x)");
+  EXPECT_EQ(verdict("a b"), "noise-only: content-order");
+  EXPECT_THAT(verdict("a c"), StartsWith("real-change"));
+}
+
+TEST_F(LinkOrder, OneNumberInEveryLaneIsNoTableOfStrings) {
+  write("part.c", R"(#include <stdio.h>
+typedef int lanes __attribute__((vector_size(16)));
+lanes NAME(lanes x) { printf("the step %d of the part " TEXT, 5 + N); return x + (-64 - 7 * N); })");
+  link("a", "0 1 2 3", "x");
+  link("b", "2 0 3 1", "x");
+  EXPECT_EQ(verdict("a b"), "noise-only: content-order");
+}
+
 using FixedAddress = Sandbox;
 
 TEST_F(FixedAddress, APointerIntoTheMiddleOfAnObjectWhosePlaceAnotherTookIsNoNoise) {

@@ -46,7 +46,7 @@ struct Binary {
   [[nodiscard]] const Fixup* slot_at(std::uint64_t address) const;
   /// The text from `address` up to a NUL, if it is read-only data and looks like text.
   [[nodiscard]] std::optional<std::string_view> string_at(std::uint64_t address) const;
-  /// Whether it is the tail of a longer string, with which the linker has merged it.
+  /// Whether text runs on into the string at `address`. StringTails knows whether that text is a string itself.
   [[nodiscard]] bool is_inside_string(std::uint64_t address) const;
 
   /// What is there, for a reader: a function, an import, a string, an object, or else a place in a section.

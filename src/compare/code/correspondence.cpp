@@ -5,6 +5,7 @@
 #include "compare/code/known_targets.h"
 #include "compare/pair_by_name.h"
 #include "io/reader.h"
+#include "io/tasks.h"
 
 namespace diffcause {
 namespace {
@@ -39,7 +40,10 @@ void add_runs(const std::vector<Edit>& edits, Sides<std::uint64_t> start, std::u
 Correspondence::Correspondence(const Binary& left_side, const Binary& right_side)
     : left(left_side),
       right(right_side),
-      sections_(pair_by_name(left.program.sections, right.program.sections, &LoadedSection::name)) {}
+      sections_(pair_by_name(left.program.sections, right.program.sections, &LoadedSection::name)) {
+  run_both([this] { tails_.left = std::make_unique<StringTails>(left); },
+           [this] { tails_.right = std::make_unique<StringTails>(right); });
+}
 
 void Correspondence::set_runs(std::vector<Run> runs, std::set<AddressPair> replaced) {
   runs_ = std::move(runs);
@@ -99,10 +103,19 @@ bool Correspondence::same_end(std::uint64_t a, std::uint64_t b) const {
 bool Correspondence::same_place(std::uint64_t a, std::uint64_t b) const {
   if (map(a) == b || replaced_.contains({a, b})) return true;
   if (left.without_mode(a) != a && right.without_mode(b) != b && map(a - 1) == b - 1) return true;
-  if (merged_.contains(left.program.section_at(a)) && (left.is_inside_string(a) || right.is_inside_string(b))) {
-    if (const auto text = left.string_at(a); text && text == right.string_at(b)) return true;
-  }
-  return same_end(a, b);
+  return (merged_.contains(left.program.section_at(a)) && same_tail(a, b)) || same_end(a, b);
+}
+
+/// A string can be a tail on one side only. The empty one always finds a string to end, and any zero would look like
+/// it.
+bool Correspondence::same_tail(std::uint64_t a, std::uint64_t b) const {
+  const Sides<bool> is_tail{tails_.left->contains(a), tails_.right->contains(b)};
+  const std::optional<std::string_view> text = is_tail.left || is_tail.right ? left.string_at(a) : std::nullopt;
+  return text && text == right.string_at(b) && (!text->empty() || is_tail.left == is_tail.right);
+}
+
+bool Correspondence::has_tail(std::uint64_t a, std::uint64_t b) const {
+  return tails_.left->contains(a) || tails_.right->contains(b);
 }
 
 bool Correspondence::same(std::uint64_t a, std::uint64_t b) const {

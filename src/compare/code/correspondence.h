@@ -5,10 +5,12 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <vector>
 
 #include "compare/code/binary.h"
+#include "compare/code/string_tails.h"
 #include "compare/scope.h"
 #include "diff/edit.h"
 
@@ -51,6 +53,8 @@ class Correspondence {
   [[nodiscard]] bool anything_moved() const;
   [[nodiscard]] bool is_changed(bool on_left, std::uint64_t address) const;
   [[nodiscard]] std::optional<std::uint64_t> map(std::uint64_t address) const;
+  /// Whether either address is the tail of a string.
+  [[nodiscard]] bool has_tail(std::uint64_t a, std::uint64_t b) const;
 
   [[nodiscard]] bool same(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] bool same(const Fixup& a, const Fixup& b) const;
@@ -59,9 +63,11 @@ class Correspondence {
  private:
   [[nodiscard]] bool same_object(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] bool same_place(std::uint64_t a, std::uint64_t b) const;
+  [[nodiscard]] bool same_tail(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] bool same_end(std::uint64_t a, std::uint64_t b) const;
 
   std::vector<Sides<const LoadedSection*>> sections_;
+  Sides<std::unique_ptr<const StringTails>> tails_;
   std::vector<Run> runs_;
   AddressIndex run_index_;
   std::set<AddressPair> replaced_;

@@ -79,6 +79,12 @@ std::vector<Fixup> read_slice_table(const Binary& binary, std::uint64_t start, s
   return is_far && entries.size() >= 2 ? entries : std::vector<Fixup>();
 }
 
+/// One number in every lane. A table of strings that were all the same would be of no use.
+bool is_vector_constant(const Binary& binary, const std::vector<Fixup>& table) {
+  return !table.empty() && binary.function_at(*table.front().target) == nullptr &&
+         std::ranges::count(table, table.front().target, &Fixup::target) == std::ssize(table);
+}
+
 /// In a program at a fixed address, text and numbers can look like pointers. None leads into an instruction.
 bool is_mere_number(const Binary& binary, const Fixup& fixup) {
   if (!binary.program.is_fixed || !fixup.target || !fixup.symbol.empty() || fixup.size == 0) return false;
@@ -134,6 +140,7 @@ void find_pointers(Binary& binary) {
       }
       if (table.empty()) table = read_string_table(binary, start, limit);
       if (table.empty()) table = read_slice_table(binary, start, limit);
+      if (is_vector_constant(binary, table)) table.clear();
       for (Fixup& entry : table) entries.emplace_back(binary.found_pointers.emplace_back(std::move(entry)));
     }
     first = last;

@@ -34,6 +34,19 @@ std::size_t signature(const Binary& binary, const Function& function) {
   return hash;
 }
 
+/// Its signature, and which of the paired functions it calls. A pair is known by the lower and the higher of its two
+/// addresses, which are the same from either side.
+std::size_t signature_with_callees(const Binary& binary, const Function& function) {
+  std::size_t hash = signature(binary, function);
+  for (const Reference& reference : function.references.all()) {
+    const Function* callee = reference.target ? binary.function_at(*reference.target) : nullptr;
+    if (callee == nullptr || callee->partner == nullptr) continue;
+    const auto [lower, higher] = std::minmax(callee->address, callee->partner->address);
+    hash = (hash * 31 + lower) * 0x9e3779b97f4a7c15 + higher;
+  }
+  return hash;
+}
+
 /// What pairs two functions, if they have it. It is a hash, since a wrong pair can only show as a change.
 using Key = std::optional<std::uint64_t>;
 using KeyOf = Key (*)(const Binary&, const Function&);
@@ -67,13 +80,33 @@ class FunctionPairing {
     pair_by(name_and_signature, true);
     pair_by([](const Binary&, const Function& f) { return f.name.empty() ? Key() : Key(hash_of(f.name)); }, true);
     pair_by([](const Binary& b, const Function& f) { return f.is_stub ? Key() : Key(signature(b, f)); }, false);
-    follow_references([](const Function& a, const Function& b) { return a.shape_hash == b.shape_hash; });
-    pair_neighbours();
+    follow_references(is_alike);
+    if (left_.functions.size() == right_.functions.size()) pair_twins();
+    pair_neighbours(Likeness::similar);
     follow_references([](const Function&, const Function&) { return true; });
   }
 
  private:
   using Run = std::span<Function>;
+  enum class Likeness { alike, similar };
+
+  static bool is_alike(const Function& a, const Function& b) { return a.shape_hash == b.shape_hash; }
+
+  /// In a program that may only have been linked in another order, those of one shape get the first choice. Whom they
+  /// call tells them apart, or else their neighbours. If nothing does, any is as good as another.
+  void pair_twins() {
+    constexpr int deepest_calls = 3;
+    const auto by_callees = [](const Binary& b, const Function& f) {
+      return f.is_stub ? Key() : Key(signature_with_callees(b, f));
+    };
+    for (int depth = 0; depth < deepest_calls; ++depth) {
+      pair_by(by_callees, false);
+      follow_references(is_alike);
+    }
+    pair_neighbours(Likeness::alike);
+    follow_references(is_alike);
+    pair_by(by_callees, true);
+  }
 
   static void link(Function& left, Function& right) {
     left.partner = &right;
@@ -144,7 +177,7 @@ class FunctionPairing {
 
   /// Each run of unpaired functions is held against the run after its predecessor's partner, and what is left of it
   /// against the run before its successor's.
-  void pair_neighbours() {
+  void pair_neighbours(Likeness likeness) {
     const auto is_paired = [](const Function& function) { return function.partner != nullptr; };
     const Run all = left_.functions;
     const Run others = right_.functions;
@@ -166,7 +199,7 @@ class FunctionPairing {
       // No two runs have the same neighbour, so no function is in two of these.
       std::vector<Run> beside(runs.size());
       std::ranges::transform(runs, beside.begin(), run_beside);
-      for_each_index(runs.size(), [&](std::size_t i) { pair_runs(runs[i], beside[i]); });
+      for_each_index(runs.size(), [&](std::size_t i) { pair_runs(runs[i], beside[i], likeness); });
     };
     pair_with(run_after);
     pair_with(run_before);
@@ -175,7 +208,7 @@ class FunctionPairing {
     }
   }
 
-  void pair_runs(Run left, Run right) {
+  void pair_runs(Run left, Run right, Likeness likeness) {
     if (right.empty()) return;
     deadline_.check();
     const auto shapes = [](Run run) {
@@ -191,7 +224,9 @@ class FunctionPairing {
       for (; at.left < edit.left.begin; ++at.left, ++at.right) {
         if (may_pair(left[at.left], right[at.right])) link(left[at.left], right[at.right]);
       }
-      pair_unlike(left.subspan(edit.left.begin, edit.left.size()), right.subspan(edit.right.begin, edit.right.size()));
+      if (likeness == Likeness::similar)
+        pair_unlike(left.subspan(edit.left.begin, edit.left.size()),
+                    right.subspan(edit.right.begin, edit.right.size()));
       at = {edit.left.end, edit.right.end};
     }
   }

@@ -263,7 +263,7 @@ bool SectionMatch::looks_alike(std::uint64_t a, std::uint64_t b) {
   const auto left_text = places_.left.string_at(a);
   const auto right_text = places_.right.string_at(b);
   const bool are_strings = left_text && right_text;
-  if (are_strings && (places_.left.is_inside_string(a) || places_.right.is_inside_string(b))) return false;
+  if (are_strings && places_.has_tail(a, b)) return false;
   if (!are_strings) return left_.cleared(a, 4) == right_.cleared(b, 4);
   if (left_text == right_text) return true;
   // A string that was edited is found on its own side only.
