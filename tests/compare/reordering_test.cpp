@@ -119,8 +119,8 @@ class LinkOrder : public Sandbox {
 
 TEST_F(LinkOrder, FunctionsOfOneShapeAreToldApartByWhomTheyCall) {
   write("part.c", R"(
-__attribute__((noinline)) static int inner(int x) { return x * (1001 + 14 * N) + N; }
-int NAME(int x) { return inner(x + 1) + 2; })");
+__attribute__((noinline, cold)) static int inner(int x) { return x * (1001 + 14 * N) + N; }
+__attribute__((section(".text.hot"))) int NAME(int x) { return inner(x + 1) + 2; })");
   link("a", "0 1 2 3", "part0(x)");
   link("b", "2 0 3 1", "part0(x)");
   link("c", "2 0 3 1", "part2(x)");
