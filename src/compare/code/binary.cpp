@@ -84,8 +84,7 @@ const Fixup* Binary::slot_at(std::uint64_t address) const {
 
 std::optional<std::string_view> Binary::string_at(std::uint64_t address) const {
   const LoadedSection* section = program.section_at(address);
-  if (section == nullptr || section->role != LoadedSection::Role::data || section->writable || section->bytes.empty())
-    return std::nullopt;
+  if (section == nullptr || !section->holds_constants()) return std::nullopt;
   const std::string_view rest = section->bytes.view().substr(address - section->address, longest_string);
   const std::size_t size = rest.find('\0');
   if (size == std::string_view::npos) return std::nullopt;

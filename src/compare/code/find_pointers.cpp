@@ -24,8 +24,7 @@ std::vector<Candidate> table_candidates(const Binary& binary) {
     for (const Reference& reference : function.references.all()) {
       if (!reference.target || reference.use != Operand::Use::data) continue;
       const LoadedSection* section = binary.program.section_at(*reference.target);
-      if (section != nullptr && section->role == LoadedSection::Role::data && !section->writable)
-        candidates.push_back({*reference.target, &function});
+      if (section != nullptr && section->holds_constants()) candidates.push_back({*reference.target, &function});
     }
   }
   std::ranges::sort(candidates, {}, &Candidate::address);

@@ -6,7 +6,7 @@ namespace diffcause {
 
 StringTails::StringTails(const Binary& binary) : binary_(binary) {
   for (const LoadedSection& section : binary.program.sections) {
-    if (section.role == LoadedSection::Role::data && !section.writable) is_used_[&section].resize(section.bytes.size());
+    if (section.holds_constants()) is_used_[&section].resize(section.bytes.size());
   }
   for (const Function& function : binary.functions) {
     for (const Reference& reference : function.references.all()) {
@@ -21,7 +21,7 @@ StringTails::StringTails(const Binary& binary) : binary_(binary) {
 
 void StringTails::note_use(std::uint64_t address) {
   const auto found = is_used_.find(binary_.program.section_at(address));
-  if (found != is_used_.end() && !found->second.empty()) found->second.at(address - found->first->address) = true;
+  if (found != is_used_.end()) found->second.at(address - found->first->address) = true;
 }
 
 bool StringTails::contains(std::uint64_t address) const {

@@ -41,6 +41,7 @@ struct LoadedSection {
   bool may_be_list = false;  ///< the program can learn its bounds, and so depend on the order of its objects
 
   [[nodiscard]] std::uint64_t end() const { return address + size; }
+  [[nodiscard]] bool holds_constants() const { return role == Role::data && !writable && !bytes.empty(); }
 };
 
 /// A function or data object. One that only an unwind table or an entry point tells of has no name.

@@ -16,10 +16,6 @@
 namespace diffcause::qt {
 namespace {
 
-bool holds_constants(const LoadedSection& section) {
-  return section.role == LoadedSection::Role::data && !section.writable && !section.bytes.empty();
-}
-
 /// A section of constants, and where else its bytes are.
 struct Place {
   std::size_t section = 0;
@@ -40,7 +36,7 @@ std::vector<Place> places_of_constants(const Program& program, std::vector<View>
   std::vector<Place> places;
   for (std::size_t i = 0; i < program.sections.size(); ++i) {
     const LoadedSection& section = program.sections[i];
-    if (!holds_constants(section)) continue;
+    if (!section.holds_constants()) continue;
     Place place{i};
     if (const auto same = by_bytes.find(section.bytes.view().data()); same != by_bytes.end()) {
       place.dump = same->second;
@@ -142,7 +138,7 @@ void describe_embedded_resources(Workspace& workspace, Description& description)
   if (!program) return;
   description.program = [program] { return program; };
   if (std::ranges::none_of(program->sections, [](const LoadedSection& section) {
-        return holds_constants(section) && may_hold_resources(section.bytes);
+        return section.holds_constants() && may_hold_resources(section.bytes);
       }))
     return;
 
