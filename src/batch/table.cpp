@@ -46,7 +46,7 @@ class RowReader {
       if (!skip('"')) throw BadInput(fmt::format("line {}: a quote is never closed", line_));
       if (!skip('"')) break;
     }
-    line_ += std::ranges::count(value, '\n');
+    line_ += count_newlines(value);
     return value.append(trim_end(take_until(stops_)));
   }
 
