@@ -21,6 +21,13 @@ void refuse_to_overwrite(const PairList& list, const fs::path& folder) {
   }
 }
 
+/// A worker can die between storing a result and telling of it. That pair was still compared in this run.
+std::optional<PairOutcome> untold_outcome(const Pair& pair, const BatchSettings& settings) {
+  std::optional<PairOutcome> outcome = Results(pair, settings).keep_if_current(Stamp(pair, settings));
+  if (outcome) outcome->reused = false;
+  return outcome;
+}
+
 /// Alone, a pair has all the memory, and nothing else can be to blame.
 void run_alone(const Pair& pair, const BatchSettings& settings, BatchObserver& observer) {
   const Remainder remainder = run_worker({&pair}, settings, observer);
@@ -53,7 +60,13 @@ void run_batch(const PairList& list, BatchSettings settings, BatchObserver& obse
   }
   while (!waiting.empty()) {
     Remainder remainder = run_worker(waiting, settings, observer);
-    for (const Pair* pair : remainder.running) suspects.emplace(1, pair);
+    for (const Pair* pair : remainder.running) {
+      if (const std::optional<PairOutcome> outcome = untold_outcome(*pair, settings)) {
+        observer.finished(*pair, {*outcome});
+      } else {
+        suspects.emplace(1, pair);
+      }
+    }
     waiting = std::move(remainder.waiting);
   }
   // Last, and those with the fewest attempts first: one that takes the whole machine down holds up no other.
